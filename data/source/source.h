@@ -1,0 +1,52 @@
+// A source is one or more files opened as one set of fields.
+#pragma once
+
+#include <map>
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "data/core/progress.h"
+#include "data/field/field.h"
+
+namespace fluxscope {
+
+struct SourceSpec {
+    std::vector<std::string> paths;                // files, folders or globs
+    std::map<std::string, std::string> overrides;  // "VARIABLE.ATTRIBUTE" to value
+    bool operator==(const SourceSpec&) const = default;
+};
+
+// In m/s, on one grid with the same levels and steps.
+struct Currents {
+    FieldPtr east;
+    FieldPtr north;
+    FieldPtr up;  // null if the source has no vertical velocity
+};
+
+struct SkippedVariable {
+    std::string name;
+    std::string reason;
+};
+
+struct Source {
+    SourceSpec spec;
+    std::vector<std::string> files;
+    std::map<std::string, std::string> attributes;  // the first file's global attributes, as text
+    std::vector<FieldPtr> fields;                   // in the file's order, then the derived ones
+    std::vector<SkippedVariable> skipped;
+    std::optional<Currents> currents;  // also among the fields, as current_east and current_north
+
+    // Throws, listing the variables, if there is none of that name. An empty name stands for the only
+    // variable.
+    FieldPtr field(std::string_view name) const;
+};
+
+using SourcePtr = std::shared_ptr<const Source>;
+
+// Reads headers and coordinates only.
+SourcePtr openSource(const SourceSpec& spec, const Progress& progress = {});
+
+}  // namespace fluxscope

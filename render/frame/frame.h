@@ -1,0 +1,52 @@
+// A finished picture, and what the window needs to know about it.
+#pragma once
+
+#include <QImage>
+#include <QPointF>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "data/core/error.h"
+#include "render/scene/scene.h"
+
+namespace fluxscope {
+
+// Converts between places on the sea surface and points of a frame, in device-independent pixels from its
+// top left. Immutable, quick, and safe to use from any thread.
+class Picker {
+public:
+    virtual ~Picker() = default;
+    virtual std::optional<LonLat> placeAt(QPointF point) const = 0;  // nothing off the map or globe
+    virtual std::optional<QPointF> pointOf(LonLat place) const = 0;  // nothing if hidden
+
+    // The camera after dragging the scene by that many pixels. Turning orbits the box and tilts the globe;
+    // panning moves the target, which spins the globe.
+    virtual Camera turned(Camera camera, QPointF drag) const = 0;
+    virtual Camera panned(Camera camera, QPointF drag) const = 0;
+};
+
+struct LayerStatus {
+    std::optional<Error> error;     // why the layer is not drawn; it may hold questions
+    std::string note;               // such as "no vertical velocity: tracers keep their depth"
+    std::optional<Interval> range;  // the colour range in use
+    std::vector<float> histogram;   // counts of the step on show, over that range
+};
+
+struct Frame {
+    QImage image;
+    std::shared_ptr<const Picker> picker;  // null while there is nothing to draw
+    std::vector<LayerStatus> layers;       // one for each of the scene's
+    bool hasData = false;                  // every layer shows the scene's time, at least coarsely
+    bool isFinal = false;                  // nothing finer is on its way
+    std::vector<bool> cachedSteps;         // of the timeline
+    std::string detail;                    // level of detail, in words
+    std::string backEnd;                   // "CUDA (card)", or "CPU (AVX2)" and why not CUDA
+    size_t cacheBytes = 0;
+    double exaggeration = 1;  // in use
+    double deepestM = 0;      // the bottom of the box
+    int particleCount = 0;
+};
+
+}  // namespace fluxscope

@@ -1,0 +1,49 @@
+// Turns scenes into frames. The window and `fluxscope render` both draw through this.
+#pragma once
+
+#include <QSize>
+#include <functional>
+#include <memory>
+#include <span>
+
+#include "data/source/source.h"
+#include "render/frame/frame.h"
+#include "render/scene/scene.h"
+
+namespace fluxscope {
+
+struct FrameRequest {
+    enum class Quality {
+        Moving,  // from what is cached, at a resolution that keeps the frame rate up
+        Still,   // from what is cached, at full resolution
+        Final,   // waits for the finest data; the first layer that fails throws
+    };
+
+    QSize size;  // in device-independent pixels
+    double pixelRatio = 1;
+    Quality quality = Quality::Final;
+};
+
+// Make, use and destroy it on one thread, which then owns its OpenGL context. A QGuiApplication must
+// exist, for fonts.
+class Renderer {
+public:
+    struct Options {
+        size_t cacheBytes = 0;  // 0 is a quarter of RAM
+        // Called from a loading thread when drawing again would give a better frame.
+        std::function<void()> onArrival;
+    };
+
+    // Throws if there is no OpenGL.
+    explicit Renderer(Options options);
+    ~Renderer();
+
+    // A null source is one that is not open: its layers are left out.
+    Frame draw(const Scene& scene, std::span<const SourcePtr> sources, const FrameRequest& request);
+
+private:
+    struct State;
+    std::unique_ptr<State> state_;
+};
+
+}  // namespace fluxscope

@@ -1,0 +1,19 @@
+// The built-in colour maps.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <string>
+#include <vector>
+
+namespace fluxscope {
+
+// 256 colours as 0xAARRGGBB, low to high.
+using ColourMap = std::array<uint32_t, 256>;
+
+std::vector<std::string> colourMapNames();
+
+// Throws, listing the names, if there is no such map.
+const ColourMap& colourMap(const std::string& name);
+
+}  // namespace fluxscope

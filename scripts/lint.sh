@@ -1,0 +1,15 @@
+#!/usr/bin/env bash
+# Checks the given files, or all of the project's, against a finished build (BUILD, default build/).
+set -euo pipefail
+cd "$(dirname "${BASH_SOURCE[0]}")/.."
+export PATH="$PWD/.env/main/bin:$PATH"
+
+if (($#)); then files=("$@"); else mapfile -t files < <(git ls-files --cached --others --exclude-standard); fi
+matching() { printf '%s\n' "${files[@]}" | { grep -E "$1" || true; }; }
+
+matching '\.(cpp|h|cu|cuh)$' | xargs -r clang-format --dry-run --Werror
+matching '\.py$' | xargs -r ruff check --quiet
+matching '\.py$' | xargs -r ruff format --check --quiet
+matching '(^|/)run$|\.sh$' | xargs -r shellcheck --external-sources
+matching '\.cpp$' | xargs -r -n 1 -P "$(nproc)" clang-tidy -p "${BUILD:-build}" --quiet
+echo "lint: ${#files[@]} files are clean"

@@ -1,0 +1,20 @@
+find_package(rapidcheck CONFIG REQUIRED)
+
+# Makes a QtTest program and a CTest entry of each *_test.cpp in this folder, linked to the arguments.
+function(fluxscope_tests)
+  get_filename_component(folder ${CMAKE_CURRENT_SOURCE_DIR} NAME)
+  file(GLOB files CONFIGURE_DEPENDS *_test.cpp)
+  foreach(file ${files})
+    get_filename_component(name ${file} NAME_WE)
+    add_executable(${name} ${file})
+    set_target_properties(${name} PROPERTIES AUTOMOC ON RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/bin)
+    target_compile_options(${name} PRIVATE -O1)
+    target_link_libraries(${name} PRIVATE Qt6::Test ${ARGN})
+    add_test(NAME ${folder}/${name} COMMAND ${name})
+    set_tests_properties(${folder}/${name} PROPERTIES TIMEOUT 300 LABELS ${folder})
+  endforeach()
+endfunction()
+
+foreach(folder support data analysis kernels render app benchmarks)
+  add_subdirectory(${folder})
+endforeach()
