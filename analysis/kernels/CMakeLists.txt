@@ -1,0 +1,1 @@
+fluxscope_library(analysis_kernels FOLDERS . PUBLIC fluxscope_device)

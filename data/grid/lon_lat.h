@@ -30,6 +30,10 @@ struct GeoBox {
     bool operator==(const GeoBox&) const = default;
 
     double widthDegrees() const { return east >= west ? east - west : east - west + 360; }
+    bool contains(LonLat place) const {
+        return place.lat >= south && place.lat <= north &&
+               wrapLongitude(place.lon, west) <= west + widthDegrees();
+    }
 };
 
 }  // namespace fluxscope

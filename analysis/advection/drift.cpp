@@ -1,0 +1,204 @@
+#include "analysis/advection/drift.h"
+
+#include <algorithm>
+#include <cmath>
+#include <format>
+#include <numeric>
+
+namespace fluxscope {
+namespace {
+
+// The cells around the particles that are still adrift; empty if none is.
+FlowWindow occupiedBy(const std::vector<Drift::Position>& positions) {
+    double left = INFINITY, right = -INFINITY, low = INFINITY, high = -INFINITY;
+    for (const auto& [at, depthM, adrift] : positions) {
+        if (!adrift) continue;
+        left = std::min(left, at.i);
+        right = std::max(right, at.i);
+        low = std::min(low, at.j);
+        high = std::max(high, at.j);
+    }
+    if (left > right) return {};
+    const auto cell = [](double at) { return static_cast<int>(std::floor(at)); };
+    return {cell(left), cell(low), cell(right) - cell(left) + 2, cell(high) - cell(low) + 2};
+}
+
+// All of them if particles can rise and sink; else those around their depths.
+std::vector<int> levelsNeeded(const Currents& currents, std::span<const Drift::Position> starts) {
+    const FieldInfo& info = currents.east->info();
+    int first = 0;
+    int last = info.levelCount() - 1;
+    if (info.depth && !currents.up && !starts.empty()) {
+        const std::vector<double>& depths = info.depth->depthsM;
+        const auto [top, bottom] = std::ranges::minmax(starts, {}, &Drift::Position::depthM);
+        first = std::max<int>(std::ranges::upper_bound(depths, top.depthM) - depths.begin() - 1, 0);
+        last = std::min<int>(std::ranges::lower_bound(depths, bottom.depthM) - depths.begin(), last);
+    }
+    std::vector<int> levels(last - first + 1);
+    std::iota(levels.begin(), levels.end(), first);
+    return levels;
+}
+
+}  // namespace
+
+const Currents& currentsOf(const Source& source) {
+    if (source.currents) return *source.currents;
+    throw Error("no currents were recognised in " + source.files.front(),
+                "name them with --set VAR.standard_name=eastward_sea_water_velocity and "
+                "northward_sea_water_velocity");
+}
+
+double defaultStepSeconds(const Grid& grid) {
+    const std::span<const double> areas = grid.cellAreasM2();
+    std::vector<double> sorted(areas.begin(), areas.end());
+    const auto middle = sorted.begin() + sorted.size() / 2;
+    std::ranges::nth_element(sorted, middle);
+    return std::clamp(std::sqrt(*middle) / 2, 1.0, 3600.0);
+}
+
+Drift::Drift(Currents currents, std::span<const Position> starts, const Settings& settings)
+    : currents_(std::move(currents)),
+      grid_(*currents_.east->info().grid),
+      settings_(settings),
+      now_(settings.startSeconds),
+      store_(settings.backend, starts),
+      levels_(levelsNeeded(currents_, starts)),
+      depthsM_(settings.backend) {
+    const std::optional<DepthAxis>& depth = currents_.east->info().depth;
+    std::vector<float> depths(levels_.size());
+    if (depth)
+        std::ranges::transform(levels_, depths.begin(), [&](int level) { return depth->depthsM[level]; });
+    depthsM_.assign(depths);
+}
+
+Drift::Leg Drift::legToward(double seconds) const {
+    const std::optional<TimeAxis>& time = currents_.east->info().time;
+    if (!time) return {0, 0, seconds};
+    const std::vector<TimeStep>& steps = time->steps;
+    const int count = static_cast<int>(steps.size());
+    const bool forward = seconds > now_;
+    const int after =
+        static_cast<int>((forward ? std::ranges::upper_bound(steps, now_, {}, &TimeStep::instant)
+                                  : std::ranges::lower_bound(steps, now_, {}, &TimeStep::instant)) -
+                         steps.begin());
+    double end = seconds;
+    if (forward && after < count) end = std::min(end, steps[after].instant);
+    if (!forward && after > 0) end = std::max(end, steps[after - 1].instant);
+    return {std::max(after - 1, 0), std::min(after, count - 1), end};
+}
+
+void Drift::chooseWindow(const FlowWindow& occupied) {
+    int left = occupied.firstI - margin_;
+    int right = occupied.firstI + occupied.nx + margin_;
+    if (grid_.wraps() && (left <= 0 || right >= grid_.nx())) std::tie(left, right) = std::pair(0, grid_.nx());
+    left = std::max(left, 0);
+    const int low = std::max(occupied.firstJ - margin_, 0);
+    const FlowWindow window = {left, low, std::min(right, grid_.nx()) - left,
+                               std::min(occupied.firstJ + occupied.ny + margin_, grid_.ny()) - low};
+    const size_t nodes = static_cast<size_t>(window.nodesPerLevel()) * levels_.size();
+    if (2 * nodes * sizeof(Quad) > settings_.budgetBytes || nodes > INT32_MAX) {
+        throw Error(
+            std::format("the currents that these particles can reach take {} MB, more than the memory budget",
+                        2 * nodes * sizeof(Quad) >> 20),
+            "start them in a smaller region");
+    }
+    loaded_.clear();
+    flowGrid_.emplace(window, grid_.wraps() && window.nx == grid_.nx(),
+                      [&](GridPoint at) { return grid_.position(at); });
+}
+
+void Drift::load(const Leg& leg, const Progress& progress) {
+    std::erase_if(loaded_,
+                  [&](const auto& step) { return step.first != leg.before && step.first != leg.after; });
+    const FlowWindow& window = flowGrid_->window();
+    for (const int step : {leg.before, leg.after}) {
+        if (loaded_.contains(step)) continue;
+        const auto read = [&](const Field& field, int level, std::span<float> values) {
+            field.read({{step, 1}, {level, 1}, {window.firstJ, window.ny}, {window.firstI, window.nx}},
+                       values);
+        };
+        Velocities velocities = {flowGrid_->nodes(currents_, levels_, read, progress)};
+        for (const Quad& node : velocities.nodes.span()) {
+            velocities.fastestI = std::max<double>(velocities.fastestI, std::abs(node.x));
+            velocities.fastestJ = std::max<double>(velocities.fastestJ, std::abs(node.y));
+        }
+        if (settings_.backend == Backend::Cuda)
+            velocities.nodes = Array<Quad>(Backend::Cuda, velocities.nodes.span());
+        loaded_.emplace(step, std::move(velocities));
+    }
+}
+
+double Drift::secondsOfRoom(const Leg& leg, double least, const Progress& progress) {
+    if (flowGrid_ && flowGrid_->window() == FlowWindow{0, 0, grid_.nx(), grid_.ny()}) {
+        load(leg, progress);
+        return INFINITY;
+    }
+    const FlowWindow occupied = occupiedBy(positions());
+    if (!flowGrid_) chooseWindow(occupied);
+    for (int attempt = 0;; ++attempt) {
+        load(leg, progress);
+        if (occupied.nx == 0) return INFINITY;
+        const FlowWindow& window = flowGrid_->window();
+        // A side of the window that is also the grid's is no limit.
+        const auto room = [](int first, int count, int windowFirst, int windowCount, int gridCount,
+                             double speed) -> double {
+            const double before = windowFirst == 0 ? INFINITY : first - windowFirst;
+            const double after =
+                windowFirst + windowCount == gridCount ? INFINITY : windowFirst + windowCount - first - count;
+            return std::min(before, after) / std::max(speed, 1e-30);
+        };
+        const Velocities& a = loaded_.at(leg.before);
+        const Velocities& b = loaded_.at(leg.after);
+        const double seconds = std::min(room(occupied.firstI, occupied.nx, window.firstI, window.nx,
+                                             grid_.nx(), std::max(a.fastestI, b.fastestI)),
+                                        room(occupied.firstJ, occupied.ny, window.firstJ, window.ny,
+                                             grid_.ny(), std::max(a.fastestJ, b.fastestJ)));
+        if (seconds >= least) return seconds;
+        if (attempt > 0) margin_ *= 2;
+        chooseWindow(occupied);
+    }
+}
+
+void Drift::prepareFor(double seconds, const Progress& progress) {
+    secondsOfRoom(legToward(seconds), settings_.longestStepSeconds, progress);
+}
+
+void Drift::advanceTo(double seconds, const Progress& progress) {
+    constexpr double mostStepsAtOnce = 64;  // between chances to cancel
+    const FieldInfo& info = currents_.east->info();
+    while (now_ != seconds) {
+        const Leg leg = legToward(seconds);
+        const double count = std::ceil(std::abs(leg.end - now_) / settings_.longestStepSeconds);
+        const double step = (leg.end - now_) / count;
+        Stepping stepping = {.seconds = static_cast<float>(step)};
+        double stepsBefore = 0;
+        if (leg.before != leg.after) {
+            const double origin = info.time->steps[leg.before].instant;
+            stepsBefore = (now_ - origin) / step;
+            stepping.sharePerStep = static_cast<float>(step / (info.time->steps[leg.after].instant - origin));
+        }
+        for (int64_t done = 0; done < count; done += stepping.count) {
+            progress.throwIfCancelled();
+            const double room = secondsOfRoom(leg, std::abs(step), progress) / std::abs(step);
+            stepping.count = static_cast<int>(std::min({count - done, room, mostStepsAtOnce}));
+            stepping.stepsBefore = static_cast<float>(stepsBefore + done);
+            Flow flow = {loaded_.at(leg.before).nodes.data(),
+                         loaded_.at(leg.after).nodes.data(),
+                         flowGrid_->window(),
+                         grid_.nx(),
+                         grid_.ny(),
+                         grid_.wraps(),
+                         depthsM_.data(),
+                         static_cast<int>(levels_.size())};
+            if (info.depth) {
+                flow.topM = static_cast<float>(info.depth->edgesM.front());
+                flow.bottomM = static_cast<float>(info.depth->edgesM.back());
+            }
+            dispatch(settings_.backend,
+                     AnalysisKernel(Advect{flow, store_.drifters(), store_.count(), stepping}));
+        }
+        now_ = leg.end;
+    }
+}
+
+}  // namespace fluxscope

@@ -1,0 +1,201 @@
+// What light rays and eye rays share: stepping through slices of the medium, splats, and reading the light.
+// Included once for each back end.
+
+namespace fluxscope::lanes::FLUXSCOPE_TARGET {
+
+// 1 - exp(-x), which is the opacity correction for any path length. Exact to fourth order; the last term is
+// fitted so that the error stays under 0.002 for all x.
+template <class F>
+FLUXSCOPE_LANES F opacityOf(F opticalDepth) {
+    const F x = min(opticalDepth, F(50.F));
+    const F excess = x * (1.F + x * (1.F / 2 + x * (1.F / 6 + x * (1.F / 24 + x * (1.F / 80)))));
+    return excess / (1.F + excess);
+}
+
+struct SliceRange {
+    int first;
+    int last;
+};
+
+// Where a packet of rays crosses the slices.
+template <class F>
+struct Crossings {
+    F atZero;
+    F perSlice;
+
+    FLUXSCOPE_LANES Crossings(const Slicing& slicing, const Ray<F>& ray) {
+        const F inverse = 1.F / along(ray.direction, slicing.normal);
+        atZero = (slicing.first - along(ray.origin, slicing.normal)) * inverse;
+        perSlice = slicing.spacing * inverse;
+    }
+
+    // The slices that any lane's stretch reaches into; empty if last < first.
+    FLUXSCOPE_LANES SliceRange over(const Stretch<F>& stretch, const Slicing& slicing) const {
+        const auto hits = stretch.enter < stretch.leave;
+        if (!any(hits)) return {0, -1};
+        const float most = static_cast<float>(slicing.count - 1);
+        const F inverse = 1.F / perSlice;
+        const F a = clamp((stretch.enter - atZero) * inverse + 0.5F, 0.F, most);
+        const F b = clamp((stretch.leave - atZero) * inverse + 0.5F, 0.F, most);
+        return {static_cast<int>(leastLane(select(hits, min(a, b), F(most)))),
+                static_cast<int>(greatestLane(select(hits, max(a, b), F(0.F))))};
+    }
+};
+
+template <class F>
+struct Sample {
+    F t;
+    Vector3<F> voxel;
+    Four<F> colour;  // w is the opacity
+};
+
+// A packet of rays in the volume. Each slice stands for the half spacing to either side, cut off where the
+// ray enters and leaves: a uniform slab then has the same opacity for any slicing, and faces show no bands.
+template <class F, bool Globe>
+class Marcher {
+public:
+    FLUXSCOPE_LANES Marcher(const Medium& medium, const Slicing& slicing, const Ray<F>& ray,
+                            Stretch<F> stretch)
+        : medium_(medium), crossings_(slicing, ray), ray_(ray) {
+        stretch = within(stretch, ray, medium.bounds);
+        if constexpr (Globe) {
+            const float depth = medium.space.size.z;
+            stretch =
+                withinShell(stretch, ray, 1 - medium.clip.high.z * depth, 1 - medium.clip.low.z * depth);
+        }
+        slices = medium.voxels.corners ? crossings_.over(stretch, slicing) : SliceRange{0, -1};
+        hits = stretch.enter < stretch.leave;
+        stretch_ = {select(hits, stretch.enter, F(0.F)), select(hits, stretch.leave, F(0.F))};
+        halfStep_ = abs(crossings_.perSlice) * 0.5F;
+        lengthPerT_ = sqrt(inner(ray.direction, ray.direction));
+        if constexpr (!Globe) moveToVoxels();
+    }
+
+    FLUXSCOPE_LANES Sample<F> sample(int slice) const {
+        const F middle = crossings_.atZero + crossings_.perSlice * static_cast<float>(slice);
+        const F from = min(max(middle - halfStep_, stretch_.enter), stretch_.leave);
+        const F to = min(max(middle + halfStep_, stretch_.enter), stretch_.leave);
+        F path = (to - from) * lengthPerT_;
+        Sample<F> result;
+        result.t = (from + to) * 0.5F;
+        result.voxel = ray_.at(result.t);
+        if constexpr (Globe) {
+            const Vector3<F> unit = globeToUnit(medium_.space, result.voxel);
+            path = select(unit.x >= medium_.clip.low.x && unit.x <= medium_.clip.high.x &&
+                              unit.y >= medium_.clip.low.y && unit.y <= medium_.clip.high.y,
+                          path, F(0.F));
+            result.voxel = unitToVoxel(medium_.voxels.shape, unit);
+        }
+        result.colour = classify(medium_.transfer, shadeAt(medium_.voxels, result.voxel));
+        result.colour.w = opacityOf(result.colour.w * path);
+        return result;
+    }
+
+    // How many slices after a sample that no lane saw are sure to be empty too. The globe's shell is too thin
+    // and too curved to gain by it.
+    FLUXSCOPE_LANES int emptyAfter(const Sample<F>& sample) const {
+        if constexpr (Globe) return 0;
+        const VoxelShape& shape = medium_.voxels.shape;
+        const auto brick = ((toWhole(sample.voxel.z) >> 3) * static_cast<uint32_t>(bricksAcross(shape.ny)) +
+                            (toWhole(sample.voxel.y) >> 3)) *
+                               static_cast<uint32_t>(bricksAcross(shape.nx)) +
+                           (toWhole(sample.voxel.x) >> 3);
+        static_assert(brickSide == 8);
+        const F voxels = (toFloat(fetch(medium_.clearance, brick)) - 1.F) * static_cast<float>(brickSide);
+        const Vector3<F>& d = ray_.direction;
+        const F voxelsPerSlice = max(max(abs(d.x), abs(d.y)), abs(d.z)) * halfStep_ * 2.F;
+        return static_cast<int>(
+            leastLane(clamp(select(hits, voxels / voxelsPerSlice - 1.F, F(1e4F)), 0.F, 1e4F)));
+    }
+
+    SliceRange slices;
+    decltype(F() < F()) hits;
+
+private:
+    // A ray that misses stays on the first voxel, where it is safe to fetch.
+    FLUXSCOPE_LANES void moveToVoxels() {
+        const VoxelShape& shape = medium_.voxels.shape;
+        const Vec3& size = medium_.space.size;
+        const Vec3 scale = {shape.nx / size.x, shape.ny / size.y, -shape.nz / size.z};
+        ray_ = {{select(hits, ray_.origin.x * scale.x + (shape.nx + 1) * 0.5F, F(1.F)),
+                 select(hits, ray_.origin.y * scale.y + (shape.ny + 1) * 0.5F, F(1.F)),
+                 select(hits, ray_.origin.z * scale.z + 0.5F, F(1.F))},
+                {ray_.direction.x * scale.x, ray_.direction.y * scale.y, ray_.direction.z * scale.z}};
+    }
+
+    const Medium& medium_;
+    Crossings<F> crossings_;
+    Ray<F> ray_;  // in voxels in a box, in the world on the globe
+    Stretch<F> stretch_;
+    F halfStep_;
+    F lengthPerT_;
+};
+
+// A tile's particles, taken in turn.
+class SplatQueue {
+public:
+    FLUXSCOPE_LANES SplatQueue(const Splats& splats, int tile)
+        : splats_(splats),
+          next_(splats.tileStarts ? splats.tileStarts[tile] : 0),
+          end_(splats.tileStarts ? splats.tileStarts[tile + 1] : 0) {}
+
+    FLUXSCOPE_LANES bool isEmpty() const { return next_ == end_; }
+    FLUXSCOPE_LANES int nextSlice() const { return static_cast<int>(splats_.slices[splats_.entries[next_]]); }
+    FLUXSCOPE_LANES uint32_t take() { return splats_.entries[next_++]; }
+
+private:
+    const Splats& splats_;
+    uint32_t next_;
+    uint32_t end_;
+};
+
+// A disc with a soft rim.
+template <class F>
+FLUXSCOPE_LANES F opacityOf(const Quad& footprint, F x, F y) {
+    const F dx = x - footprint.x;
+    const F dy = y - footprint.y;
+    const F inside = 1.F - (dx * dx + dy * dy) * (1 / (footprint.z * footprint.z));
+    return min(max(inside * 1.5F, F(0.F)), F(1.F)) * footprint.w;
+}
+
+// The share of the light that is missing at a texel position, given the element where its slice starts.
+template <class F, class U>
+FLUXSCOPE_LANES F darknessAt(const LightBuffer& light, F x, F y, U slice) {
+    const U i = toWhole(x);
+    const U j = toWhole(y);
+    const U texels =
+        fetchPair(light.pairs + light.view.width, slice + j * static_cast<uint32_t>(light.view.width) + i);
+    return 1.F - bilinear(texels, y - toFloat(j), x - toFloat(i)) * (1.F / 255);
+}
+
+// The globe has no night: shadows fade out toward the terminator, past which no light ray is followed.
+template <class F>
+FLUXSCOPE_LANES F daylight(const LightBuffer& light, const Vector3<F>& world) {
+    return saturate(along(world, light.view.forward) * -4.F);
+}
+
+// The share of the light that is missing at any point of the world; none outside the lit bounds.
+template <class F>
+FLUXSCOPE_LANES F darknessAt(const LightBuffer& light, const Vector3<F>& world, F slice) {
+    const Vector3<F> texel = toPixel(light.view, world);
+    const float length = static_cast<float>(light.ringLength);
+    const F ring = clamp(modulo(slice + 0.5F, length), 0.F, length - 1);
+    F darkness = darknessAt(light, clamp(texel.x, 0.F, light.view.width - 1.5F),
+                            clamp(texel.y, 0.F, light.view.height - 1.5F),
+                            toWhole(ring) * static_cast<uint32_t>(light.slicePitch()));
+    auto isLit = contains(light.lit, world);
+    if (light.outerRadius > 0) {
+        const F radius = sqrt(inner(world, world));
+        isLit = isLit && radius >= light.innerRadius && radius <= light.outerRadius;
+        darkness = darkness * daylight(light, world);
+    }
+    return select(isLit, darkness, F(0.F));
+}
+
+template <class F>
+FLUXSCOPE_LANES F sliceOf(const Slicing& slicing, const Vector3<F>& world) {
+    const F slice = (along(world, slicing.normal) - slicing.first) * (1 / slicing.spacing);
+    return floor(clamp(slice + 0.5F, 0.F, static_cast<float>(slicing.count - 1)));
+}
+
+}  // namespace fluxscope::lanes::FLUXSCOPE_TARGET
