@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "data/core/error.h"
 #include "data/grid/grid.h"
 #include "data/time/time_axis.h"
 
@@ -16,10 +17,17 @@ namespace fluxscope {
 struct DepthAxis {
     std::vector<double> depthsM;  // below mean sea level, strictly increasing
     std::vector<double> edgesM;   // one more than the levels: the file's bounds, else midpoints
+    bool operator==(const DepthAxis&) const = default;
 };
 
 // Which way a positive flux goes.
 enum class Positive { Unknown, Up, Down };
+
+// How much the storage decodes at once. A long pass is fastest if it reads whole blocks.
+struct BlockShape {
+    int steps = 1;
+    int rows = 1;
+};
 
 struct FieldInfo {
     std::string name;
@@ -31,6 +39,8 @@ struct FieldInfo {
     std::optional<DepthAxis> depth;
     std::optional<TimeAxis> time;
     std::vector<std::string> assumptions;  // what the reader had to assume, as sentences for the user
+    std::vector<std::string> unitHints;    // what other attributes say of the units; only ever suggested
+    BlockShape block;
 
     int levelCount() const { return depth ? static_cast<int>(depth->depthsM.size()) : 1; }
     int stepCount() const { return time ? static_cast<int>(time->steps.size()) : 1; }
@@ -54,6 +64,17 @@ struct Box {
 // One whole level of one step.
 inline Box mapBox(const FieldInfo& info, int step, int level = 0) {
     return {{step, 1}, {level, 1}, {0, info.grid->ny()}, {0, info.grid->nx()}};
+}
+
+// Throws unless the box lies within the field and holds `valueCount` values.
+inline void checkBox(const FieldInfo& info, const Box& box, size_t valueCount) {
+    const auto within = [](IndexRange range, int length) {
+        return range.first >= 0 && range.count >= 0 && range.count <= length - range.first;
+    };
+    if (!within(box.step, info.stepCount()) || !within(box.level, info.levelCount()) ||
+        !within(box.j, info.grid->ny()) || !within(box.i, info.grid->nx()) || box.size() != valueCount) {
+        throw Error("a read of " + info.name + " does not fit the field");
+    }
 }
 
 class Field {

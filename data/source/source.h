@@ -8,6 +8,7 @@
 #include <string_view>
 #include <vector>
 
+#include "data/core/error.h"
 #include "data/core/progress.h"
 #include "data/field/field.h"
 
@@ -29,6 +30,7 @@ struct Currents {
 struct SkippedVariable {
     std::string name;
     std::string reason;
+    std::vector<Question> questions;  // the metadata that would let it be read, if any would
 };
 
 struct Source {

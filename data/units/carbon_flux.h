@@ -15,4 +15,25 @@ bool looksLikeCarbonFlux(const FieldInfo& field);
 // What must be supplied before the field can be summed as a carbon flux; empty if nothing.
 std::vector<Question> openFluxQuestions(const FieldInfo& field);
 
+inline constexpr double carbonGramsPerMole = 12.011;
+inline constexpr double co2GramsPerMole = 44.009;
+
+// Turns the values of a flux into grams of carbon per square metre, positive into the air.
+class CarbonFluxScale {
+public:
+    // Throws, with the open questions, if the units or the sign are not known.
+    explicit CarbonFluxScale(const FieldInfo& field);
+
+    // What a value of 1 amounts to over the interval. A rate per month follows the calendar's months.
+    double over(Interval interval) const;
+
+    // What a value of 1 amounts to in a year.
+    double perYear() const;
+
+private:
+    Calendar calendar_;
+    bool perMonth_ = false;
+    double grams_ = 0;  // in a month if perMonth_, else in a second
+};
+
 }  // namespace fluxscope

@@ -1,0 +1,234 @@
+// A grid that gives the longitude and latitude of every cell.
+#include <algorithm>
+#include <set>
+
+#include "data/core/error.h"
+#include "data/core/lazy.h"
+#include "data/core/parallel.h"
+#include "data/core/text.h"
+#include "data/grid/make_grid.h"
+#include "data/grid/mesh_locator.h"
+
+namespace fluxscope {
+namespace {
+
+using sphere::Vector;
+
+// Our mesh has a node at each centre, and a ring of nodes on the outline, half a cell further out.
+double toMeshIndex(double index, int count) {
+    if (index < 0) return 1 + 2 * index;
+    return index > count - 1 ? count + 2 * (index - (count - 1)) : index + 1;
+}
+
+double fromMeshIndex(double index, int count) {
+    if (index < 1) return (index - 1) / 2;
+    return index > count ? count - 1 + (index - count) / 2 : index - 1;
+}
+
+Mesh centresOf(const GridCoordinates& coordinates) {
+    Mesh centres{coordinates.nx, coordinates.ny};
+    centres.nodes.reserve(coordinates.lon.size());
+    for (size_t k = 0; k < coordinates.lon.size(); ++k) {
+        centres.nodes.push_back(sphere::toVector({coordinates.lon[k], coordinates.lat[k]}));
+    }
+    return centres;
+}
+
+// Some models write one placeholder position for all the cells of a block of land.
+bool hasPlaceholders(const Mesh& centres) {
+    for (int j = 0; j + 1 < centres.rows; ++j) {
+        for (int i = 0; i + 1 < centres.columns; ++i) {
+            const Vector at = centres.node(i, j);
+            if (length(centres.node(i + 1, j) - at) + length(centres.node(i, j + 1) - at) == 0) return true;
+        }
+    }
+    return false;
+}
+
+// Whether, in nearly all rows, column b is within `cells` of column a.
+bool columnsMeet(const Mesh& centres, int a, int b, double cells) {
+    int meeting = 0;
+    for (int j = 0; j < centres.rows; ++j) {
+        const double spacing = std::max(length(centres.node(a + 1, j) - centres.node(a, j)),
+                                        length(centres.node(b, j) - centres.node(b - 1, j)));
+        meeting += length(centres.node(a, j) - centres.node(b, j)) <= cells * spacing ? 1 : 0;
+    }
+    return meeting >= 0.9 * centres.rows;
+}
+
+// The file's columns that the grid keeps.
+struct Columns {
+    int first = 0;
+    int count = 0;
+    bool wrap = false;
+};
+
+Columns distinctColumns(const Mesh& centres) {
+    const int nx = centres.columns;
+    for (int repeats = 1; repeats <= std::min(8, nx - 4); ++repeats) {
+        // A halo is split between the two ends, and may hold no data.
+        if (columnsMeet(centres, 0, nx - repeats, 0.05)) return {repeats / 2, nx - repeats, true};
+    }
+    return {0, nx, nx >= 4 && columnsMeet(centres, 0, nx - 1, 1.5)};
+}
+
+Mesh withOutline(const Mesh& centres, Columns kept) {
+    Mesh mesh{kept.count + 2, centres.rows + 2};
+    mesh.nodes.resize(static_cast<size_t>(mesh.columns) * mesh.rows);
+    const auto at = [&](int i, int j) -> Vector& {
+        return mesh.nodes[static_cast<size_t>(j) * mesh.columns + i];
+    };
+    const int nx = kept.count;
+    const int ny = centres.rows;
+    for (int j = 1; j <= ny; ++j) {
+        std::copy_n(&centres.node(kept.first, j - 1), nx, &at(1, j));
+        at(0, j) = kept.wrap ? mix(at(1, j), at(nx, j), 0.5) : mix(at(1, j), at(2, j), -0.5);
+        at(nx + 1, j) = kept.wrap ? at(0, j) : mix(at(nx, j), at(nx - 1, j), -0.5);
+    }
+    for (int i = 0; i < mesh.columns; ++i) {
+        at(i, 0) = mix(at(i, 1), at(i, 2), -0.5);
+        at(i, ny + 1) = mix(at(i, ny), at(i, ny - 1), -0.5);
+    }
+    return mesh;
+}
+
+// The cells of the last rows that repeat earlier ones, as along the northern fold of a tripolar grid.
+std::vector<size_t> foldedCells(const Mesh& centres, Columns kept) {
+    std::vector<size_t> folded;
+    std::set<std::array<double, 3>> seen;
+    for (int j = std::max(centres.rows - 3, 0); j < centres.rows && kept.wrap; ++j) {
+        for (int i = 0; i < kept.count; ++i) {
+            const Vector v = centres.node(kept.first + i, j) * 1e6;  // to 6 m
+            const bool atPole = std::hypot(v.x, v.y) < 1;
+            if (!seen.insert({std::round(v.x), std::round(v.y), std::round(v.z)}).second && !atPole) {
+                folded.push_back(static_cast<size_t>(j) * kept.count + i);
+            }
+        }
+    }
+    return folded;
+}
+
+class CurvilinearGrid final : public Grid {
+public:
+    CurvilinearGrid(const GridCoordinates& file, const Mesh& centres, Columns kept,
+                    std::vector<size_t> folded)
+        : mesh_(withOutline(centres, kept)),
+          kept_(kept),
+          fileNx_(file.nx),
+          folded_(std::move(folded)),
+          lonBounds_(file.lonBounds),
+          latBounds_(file.latBounds),
+          fileAreasM2_(file.areasM2) {}
+
+    Kind kind() const override { return Kind::Curvilinear; }
+    int nx() const override { return mesh_.columns - 2; }
+    int ny() const override { return mesh_.rows - 2; }
+    bool wraps() const override { return kept_.wrap; }
+    GeoBox extent() const override { return locator().extent(); }
+
+    LonLat position(GridPoint point) const override { return sphere::toLonLat(vectorAt(point)); }
+
+    std::optional<GridPoint> locate(LonLat place) const override {
+        const auto found = locator().locate(place);
+        if (!found) return std::nullopt;
+        return GridPoint{fromMeshIndex(found->i, nx()), fromMeshIndex(found->j, ny())};
+    }
+
+    std::optional<size_t> cellAt(LonLat place) const override {
+        const auto point = locate(place);
+        if (!point) return std::nullopt;
+        const auto nearest = [](double index, int count) { return std::min<size_t>(index + 0.5, count - 1); };
+        return nearest(point->j, ny()) * nx() + nearest(point->i, nx());
+    }
+
+    std::span<const double> cellAreasM2() const override {
+        return areasM2_.get([this] {
+            std::vector<double> areas = forCells([this](int i, int j) {
+                const double own = fileAreasM2_.empty() ? 0 : fileAreasM2_[fileCell(i, j)];
+                return own > 0 ? own : earthRadiusM * earthRadiusM * sphere::area(corners(i, j));
+            });
+            for (const size_t cell : folded_) areas[cell] = 0;
+            return areas;
+        });
+    }
+
+    std::vector<double> coveredFractions(const GeoBox& box) const override {
+        return forCells([&](int i, int j) { return sphere::shareInside(corners(i, j), box); });
+    }
+
+private:
+    const MeshLocator& locator() const {
+        return locator_.get([this] { return MeshLocator(mesh_); });
+    }
+
+    size_t fileCell(int i, int j) const { return static_cast<size_t>(j) * fileNx_ + kept_.first + i; }
+
+    Vector vectorAt(GridPoint point) const {
+        if (wraps()) point.i -= nx() * std::floor((point.i + 0.5) / nx());
+        const double x = toMeshIndex(point.i, nx());
+        const double y = toMeshIndex(point.j, ny());
+        const int i = x > 0 ? std::min<double>(x, nx()) : 0;
+        const int j = y > 0 ? std::min<double>(y, ny()) : 0;
+        return mix(mix(mesh_.node(i, j), mesh_.node(i + 1, j), x - i),
+                   mix(mesh_.node(i, j + 1), mesh_.node(i + 1, j + 1), x - i), y - j);
+    }
+
+    sphere::Quad corners(int i, int j) const {
+        if (lonBounds_.empty()) {
+            const auto corner = [&](double di, double dj) { return normalised(vectorAt({i + di, j + dj})); };
+            return {corner(-0.5, -0.5), corner(0.5, -0.5), corner(0.5, 0.5), corner(-0.5, 0.5)};
+        }
+        sphere::Quad quad;
+        const size_t first = 4 * fileCell(i, j);
+        for (size_t k = 0; k < 4; ++k)
+            quad[k] = sphere::toVector({lonBounds_[first + k], latBounds_[first + k]});
+        // Some files list the corners row by row, not around the cell, and the sides then cross.
+        const sphere::Quad untwisted{quad[0], quad[1], quad[3], quad[2]};
+        return sphere::area(untwisted) > 2 * sphere::area(quad) ? untwisted : quad;
+    }
+
+    template <class OfCell>
+    std::vector<double> forCells(const OfCell& ofCell) const {
+        std::vector<double> values(cellCount());
+        isolatedParallelFor(ny(), [&](size_t j) {
+            for (int i = 0; i < nx(); ++i) values[j * nx() + i] = ofCell(i, j);
+        });
+        return values;
+    }
+
+    Mesh mesh_;
+    Columns kept_;
+    int fileNx_;
+    std::vector<size_t> folded_;
+    std::vector<double> lonBounds_;
+    std::vector<double> latBounds_;
+    std::vector<double> fileAreasM2_;
+    Lazy<MeshLocator> locator_;
+    Lazy<std::vector<double>> areasM2_;
+};
+
+}  // namespace
+
+PlacedGrid makeCurvilinearGrid(const GridCoordinates& coordinates) {
+    if (coordinates.nx < 2 || coordinates.ny < 2) throw Error("its cells lie along a line, not on a grid");
+    const Mesh centres = centresOf(coordinates);
+    if (hasPlaceholders(centres)) throw Error("many of its cells are given one and the same position");
+    const Columns kept = distinctColumns(centres);
+    const std::vector<size_t> folded = foldedCells(centres, kept);
+
+    PlacedGrid placed{std::make_shared<CurvilinearGrid>(coordinates, centres, kept, folded), kept.first};
+    if (kept.count < coordinates.nx) {
+        placed.assumptions.push_back("Left out " + counted(coordinates.nx - kept.count, "column") +
+                                     " repeated at the seam.");
+    }
+    if (!folded.empty()) {
+        placed.assumptions.push_back("Gave no area to " + counted(folded.size(), "cell") +
+                                     " repeated along the fold.");
+    }
+    if (coordinates.lonBounds.empty() && coordinates.areasM2.empty()) {
+        placed.assumptions.emplace_back("Cells have no bounds: their corners lie midway between centres.");
+    }
+    return placed;
+}
+
+}  // namespace fluxscope

@@ -1,0 +1,18 @@
+// Asks HDF5 where the chunks of a NetCDF-4 variable lie.
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "data/chunks/chunked_array.h"
+
+namespace fluxscope {
+
+// Call with the NetCDF lock held. The index comes without its fill. Nothing if the variable is stored in a
+// way that only the library decodes.
+std::optional<ChunkIndex> indexHdf5Chunks(const std::string& path, const Variable& variable);
+
+// HDF5 prints a trace of each error, even those that NetCDF-C expects, unless each thread tells it not to.
+void silenceHdf5();
+
+}  // namespace fluxscope

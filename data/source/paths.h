@@ -1,0 +1,14 @@
+// From what the user names to the files it stands for.
+#pragma once
+
+#include <span>
+#include <string>
+#include <vector>
+
+namespace fluxscope {
+
+// Expands globs and folders, each in order of name, and lists a file once however often it is named. Throws
+// if an entry stands for no file.
+std::vector<std::string> expandPaths(std::span<const std::string> paths);
+
+}  // namespace fluxscope
