@@ -100,7 +100,7 @@ public:
             if (dimension.length > INT_MAX)
                 throw Unplaceable("its dimension " + dimension.name + " is too long");
         }
-        StoredField field{dataset_, variable, packingOf(variable), describe(variable)};
+        StoredField field{dataset_, variable, {}, describe(variable)};
         placeOnGrid(field);
         placeAlong(field, Role::Vertical, 1, [&](const Variable& vertical) {
             const FileLevels levels =
@@ -121,6 +121,7 @@ public:
                                   " has no coordinate of time or of depth");
             }
         }
+        field.packing = packingOf(variable);
         const auto chunkAlong = [&](int d) -> int {
             if (d < 0 || variable.chunkShape.empty()) return 1;
             return std::clamp<size_t>(variable.chunkShape[d], 1, variable.dimensions[d].length);

@@ -13,7 +13,6 @@ namespace fluxscope {
 namespace {
 
 constexpr double infinity = std::numeric_limits<double>::infinity();
-constexpr double largestFloat = std::numeric_limits<float>::max();
 
 // Classic files have no unsigned types, and mark them with an attribute.
 SampleType effectiveType(const Variable& variable) {
@@ -46,9 +45,7 @@ double numberOr(const Variable& variable, const std::string& name, double fallba
 Packing::Packing(const Variable& variable, AsCoordinate)
     : type_(effectiveType(variable)),
       scale_(numberOr(variable, "scale_factor", 1)),
-      offset_(numberOr(variable, "add_offset", 0)),
-      least_(-largestFloat),
-      most_(largestFloat) {
+      offset_(numberOr(variable, "add_offset", 0)) {
     if (variable.type == SampleType::Other) throw Error(variable.name + " does not hold numbers");
     for (const char* name : {"_FillValue", "missing_value"}) {
         if (const Attribute* attribute = variable.attribute(name)) addMarkers(*attribute);

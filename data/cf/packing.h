@@ -1,6 +1,7 @@
 // From stored samples to values: scale and offset, and the ways in which a file marks what is missing.
 #pragma once
 
+#include <limits>
 #include <vector>
 
 #include "data/dataset/dataset.h"
@@ -9,6 +10,8 @@ namespace fluxscope {
 
 class Packing {
 public:
+    Packing() = default;
+
     // Throws if the attributes leave it unknown which samples are missing, or what the others mean.
     explicit Packing(const Variable& variable);
 
@@ -31,13 +34,13 @@ private:
     void unpack(const Dataset& dataset, const Variable& variable, const Slab& slab,
                 std::span<Value> values) const;
 
-    SampleType type_;
+    SampleType type_ = SampleType::Float32;
     double scale_ = 1;
     double offset_ = 0;
     // These three are in stored units.
     std::vector<double> markers_;
-    double least_;
-    double most_;
+    double least_ = -std::numeric_limits<float>::max();
+    double most_ = std::numeric_limits<float>::max();
 };
 
 }  // namespace fluxscope

@@ -92,8 +92,13 @@ int listChunk(const hsize_t* origin, unsigned skipped, haddr_t address, hsize_t 
 
 }  // namespace
 
+bool isHdf5(const std::string& path) { return H5Fis_accessible(path.c_str(), H5P_DEFAULT) > 0; }
+
 std::optional<ChunkIndex> indexHdf5Chunks(const std::string& path, const Variable& variable) {
-    const Handle file(H5Fopen(path.c_str(), H5F_ACC_RDONLY, H5P_DEFAULT));
+    // Many cluster file systems have no locks, and a change to the file is caught at each read anyway.
+    const Handle access(H5Pcreate(H5P_FILE_ACCESS));
+    H5Pset_file_locking(access, false, true);
+    const Handle file(H5Fopen(path.c_str(), H5F_ACC_RDONLY, access));
     // NetCDF-C renames a variable that shares its name with a dimension and is not its coordinate.
     const std::string renamed = "_nc4_non_coord_" + variable.name;
     const std::string name = H5Lexists(file, renamed.c_str(), H5P_DEFAULT) > 0 ? renamed : variable.name;

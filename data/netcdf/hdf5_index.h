@@ -8,7 +8,11 @@
 
 namespace fluxscope {
 
-// Call with the NetCDF lock held. The index comes without its fill. Nothing if the variable is stored in a
+// Call all of these with the NetCDF lock held.
+
+bool isHdf5(const std::string& path);
+
+// The index comes without its fill. Nothing if the variable is stored in a
 // way that only the library decodes.
 std::optional<ChunkIndex> indexHdf5Chunks(const std::string& path, const Variable& variable);
 

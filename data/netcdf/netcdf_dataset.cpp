@@ -1,6 +1,7 @@
 #include "data/netcdf/netcdf_dataset.h"
 
 #include <netcdf.h>
+#include <netcdf_mem.h>
 
 #include <algorithm>
 #include <array>
@@ -134,39 +135,63 @@ struct HeaderReader {
     }
 };
 
-// The files that NetCDF-C has open, the last used first. A series may have far more files than a process
-// may have handles. Use with the lock held.
-class OpenFiles {
+// A file that NetCDF-C has open.
+class Handle {
 public:
-    int idOf(const FileBytes& file) {
-        const auto found = std::ranges::find(files_, &file, &Entry::file);
-        if (found != files_.end()) {
-            files_.splice(files_.begin(), files_, found);
-            return found->id;
+    explicit Handle(const FileBytes& file) : file_(&file) {
+        file.throwIfChanged();
+        if (isHdf5(file.name())) {
+            // Given the path of an HDF5 file, some builds of NetCDF-C 4.9.3 paste it into a shell command
+            // that looks for DAOS attributes. That is slow, noisy, and runs whatever the file's name spells.
+            const std::span<std::byte> image = mapping_.emplace(file).bytes();
+            check(nc_open_mem("/", NC_NOWRITE, image.size(), image.data(), &id_), file.name());
+            return;
         }
-        if (files_.size() == mostOpen) close(*files_.back().file);
         // NetCDF-C would fetch anything that looks like an address.
         const std::string local = file.name().starts_with('/') ? file.name() : "./" + file.name();
-        int id = 0;
-        check(nc_open(local.c_str(), NC_NOWRITE, &id), file.name());
-        files_.push_front({&file, id});
-        return id;
+        check(nc_open(local.c_str(), NC_NOWRITE, &id_), file.name());
     }
+    Handle(const Handle&) = delete;
+    Handle& operator=(const Handle&) = delete;
+    ~Handle() { nc_close(id_); }
 
-    void close(const FileBytes& file) {
-        const auto found = std::ranges::find(files_, &file, &Entry::file);
-        if (found == files_.end()) return;
-        nc_close(found->id);
-        files_.erase(found);
+    const FileBytes* file() const { return file_; }
+    int id() const { return id_; }
+
+    void read(int variable, const Slab& slab, std::span<std::byte> samples) const {
+        file_->throwIfChanged();
+        check(nc_get_vara(id_, variable, slab.start.data(), slab.count.data(), samples.data()),
+              file_->name());
+        if (mapping_) mapping_->release();
     }
 
 private:
-    struct Entry {
-        const FileBytes* file;
-        int id;
-    };
+    const FileBytes* file_;
+    std::optional<FileMapping> mapping_;
+    int id_ = 0;
+};
+
+// The last used first. A series may have far more files than a process may have handles, and each open
+// file costs megabytes. Use with the lock held.
+class OpenFiles {
+public:
+    const Handle& handleOf(const FileBytes& file) {
+        const auto found = std::ranges::find(handles_, &file, &Handle::file);
+        if (found != handles_.end()) {
+            handles_.splice(handles_.begin(), handles_, found);
+            return handles_.front();
+        }
+        if (handles_.size() == mostOpen) handles_.pop_back();
+        return handles_.emplace_front(file);
+    }
+
+    void close(const FileBytes& file) {
+        handles_.remove_if([&](const Handle& handle) { return handle.file() == &file; });
+    }
+
+private:
     static constexpr size_t mostOpen = 8;
-    std::list<Entry> files_;
+    std::list<Handle> handles_;
 };
 
 // Never destroyed, since a dataset in a static may outlive it.
@@ -196,7 +221,7 @@ public:
         checkClassicLength(*file_);
         const auto lock = lockNetcdf();
         try {
-            header_ = HeaderReader{path, openFiles().idOf(*file_)}.header();
+            header_ = HeaderReader{path, openFiles().handleOf(*file_).id()}.header();
         } catch (...) {
             openFiles().close(*file_);
             throw;
@@ -224,10 +249,8 @@ public:
         for (size_t done = fill.size(); done < samples.size(); done *= 2) {
             std::memcpy(&samples[done], samples.data(), std::min(done, samples.size() - done));
         }
-        file_->throwIfChanged();
         const auto lock = lockNetcdf();
-        const int id = openFiles().idOf(*file_);
-        check(nc_get_vara(id, stored.id, slab.start.data(), slab.count.data(), samples.data()), path());
+        openFiles().handleOf(*file_).read(stored.id, slab, samples);
     }
 
 private:
