@@ -1,0 +1,11 @@
+set(uses fluxscope_data nlohmann_json::nlohmann_json $<TARGET_NAME_IF_EXISTS:fluxscope_analysis_kernels>)
+fluxscope_library(analysis FOLDERS operation sums advection PUBLIC ${uses} PRIVATE hwy::hwy)
+set_source_files_properties(operation/output.cpp PROPERTIES
+  COMPILE_DEFINITIONS FLUXSCOPE_VERSION="${PROJECT_VERSION}")
+
+# Nothing refers to an operation's file, so a linker would drop it from an archive. Programs get the objects.
+fluxscope_sources(operations operations)
+add_library(fluxscope_operations OBJECT ${operations})
+target_link_libraries(fluxscope_operations PRIVATE ${uses})
+target_link_libraries(fluxscope_analysis INTERFACE $<TARGET_OBJECTS:fluxscope_operations>)
+add_dependencies(fluxscope_analysis fluxscope_operations)

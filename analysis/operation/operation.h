@@ -49,6 +49,7 @@ struct Place {
 // An invocation's values, checked against the declaration and with the defaults filled in.
 class Arguments {
 public:
+    // Throws if a value is unknown, missing or malformed.
     Arguments(std::span<const Parameter> parameters, std::map<std::string, std::string> values);
 
     bool has(const std::string& name) const;
@@ -98,6 +99,11 @@ Result runLocally(const Invocation& invocation, const SourcePtr& source, const P
 
 // The shell command that does the same, quoted so that every value stays text.
 std::string commandLine(const Invocation& invocation);
+
+std::string programVersion();
+
+// Throws unless saveResult could write there. Ask before long work.
+void checkResultFile(const std::filesystem::path& file);
 
 // Writes in the format that the extension names, through a temporary name, and records the command.
 void saveResult(const Result& result, const Invocation& invocation, const std::filesystem::path& file);

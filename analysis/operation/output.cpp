@@ -1,0 +1,129 @@
+// Writes results, and the command that made them.
+#include <algorithm>
+#include <cmath>
+#include <nlohmann/json.hpp>
+#include <sstream>
+
+#include "analysis/operation/operation.h"
+#include "data/core/atomic_file.h"
+#include "data/core/text.h"
+
+namespace fluxscope {
+namespace {
+
+using Json = nlohmann::ordered_json;
+
+std::string enclosed(const std::string& text, char quote, std::string_view escapedQuote) {
+    std::string result(1, quote);
+    for (const char& c : text) result += c == quote ? escapedQuote : std::string_view(&c, 1);
+    return result + quote;
+}
+
+std::string csvCell(const Cell& cell) {
+    if (const double* number = std::get_if<double>(&cell))
+        return std::isnan(*number) ? "" : numberText(*number);
+    const auto& text = std::get<std::string>(cell);
+    return text.find_first_of(",\"\r\n") == std::string::npos ? text : enclosed(text, '"', "\"\"");
+}
+
+std::string shellWord(const std::string& text) {
+    const bool plain = !text.empty() && std::ranges::all_of(text, [](char c) {
+        return (c >= '0' && c <= '9') || (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') ||
+               contains("_-+=.,:/@", {&c, 1});
+    });
+    return plain ? text : enclosed(text, '\'', "'\\''");
+}
+
+// A comment line would trip most readers of CSV, so the command is a column, filled in the first row.
+std::string csvWithCommand(Table table, const std::string& command) {
+    table.columns.emplace_back("command");
+    for (auto& row : table.rows) row.emplace_back(&row == table.rows.data() ? command : "");
+    std::ostringstream out;
+    writeCsv(table, out);
+    return out.str();
+}
+
+std::string jsonWithCommand(const Result& result, const std::string& command) {
+    Json document{{"command", command}, {"version", programVersion()}, {"notes", result.notes}};
+    if (result.table.columns.empty()) {
+        const Json parsed = Json::parse(result.text, nullptr, false);
+        document.update(parsed.is_object() ? parsed : Json{{"text", result.text}});
+    }
+    for (const auto& row : result.table.rows) {
+        Json& object = document["rows"].emplace_back();
+        for (size_t k = 0; k < row.size(); ++k) {
+            std::visit([&](const auto& value) { object[result.table.columns[k]] = value; }, row[k]);
+        }
+    }
+    return document.dump(2, ' ', false, Json::error_handler_t::replace) + "\n";
+}
+
+std::string textWithCommand(const Result& result, const std::string& command) {
+    std::ostringstream out;
+    out << "# " << command << "\n";
+    for (const std::string& note : result.notes) out << "# " << note << "\n";
+    out << result.text;
+    if (!result.table.columns.empty()) writeCsv(result.table, out);
+    return out.str();
+}
+
+}  // namespace
+
+void writeCsv(const Table& table, std::ostream& out) {
+    const auto writeRow = [&](const auto& cells) {
+        for (size_t k = 0; k < cells.size(); ++k) out << (k > 0 ? "," : "") << csvCell(cells[k]);
+        out << '\n';
+    };
+    writeRow(table.columns);
+    for (const auto& row : table.rows) writeRow(row);
+}
+
+std::string programVersion() { return FLUXSCOPE_VERSION; }
+
+std::string commandLine(const Invocation& invocation) {
+    std::vector<std::string> words{"fluxscope", shellWord(invocation.operation)};
+    for (const std::string& path : invocation.source.paths) {
+        words.push_back(shellWord(path.starts_with('-') ? "./" + path : path));
+    }
+    for (const Parameter& parameter : operation(invocation.operation).parameters) {
+        const auto given = invocation.arguments.find(parameter.name);
+        if (given == invocation.arguments.end() || given->second.empty()) continue;
+        if (parameter.type != Parameter::Type::Flag) {
+            words.insert(words.end(), {"--" + parameter.name, shellWord(given->second)});
+        } else if (given->second == "true") {
+            words.push_back("--" + parameter.name);
+        }
+    }
+    for (const auto& [key, value] : invocation.source.overrides) {
+        words.insert(words.end(), {"--set", shellWord(join(std::array{key, value}, "="))});
+    }
+    return join(words, " ");
+}
+
+void checkResultFile(const std::filesystem::path& file) {
+    const std::string extension = lowerCase(file.extension().string());
+    if (extension != ".csv" && extension != ".json" && extension != ".txt") {
+        throw Error(file.string() + " names no format for this result", "end it with .csv, .json or .txt");
+    }
+    std::error_code error;
+    if (file.has_parent_path() && !is_directory(file.parent_path(), error)) {
+        throw Error("there is no folder " + file.parent_path().string(), "make it, or choose another");
+    }
+}
+
+void saveResult(const Result& result, const Invocation& invocation, const std::filesystem::path& file) {
+    checkResultFile(file);
+    const std::string extension = lowerCase(file.extension().string());
+    const std::string command = commandLine(invocation);
+    if (extension != ".csv") {
+        writeTextAtomically(file,
+                            (extension == ".json" ? jsonWithCommand : textWithCommand)(result, command));
+    } else if (result.table.columns.empty()) {
+        throw Error("the result of " + invocation.operation + " is not a table",
+                    "end the name with .txt or .json");
+    } else {
+        writeTextAtomically(file, csvWithCommand(result.table, command));
+    }
+}
+
+}  // namespace fluxscope

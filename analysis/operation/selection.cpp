@@ -1,0 +1,82 @@
+#include "analysis/operation/selection.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "data/core/text.h"
+
+namespace fluxscope {
+
+StepRange chooseSteps(const FieldInfo& field, const Arguments& arguments) {
+    if (field.time) return selectSteps(*field.time, arguments.text("time"));
+    if (arguments.has("time") && arguments.text("time") != "0") {
+        throw Error(field.name + " has no time axis", "leave out --time");
+    }
+    return {0, 1};
+}
+
+std::string stepTime(const FieldInfo& field, int step) {
+    return field.time ? isoTime(field.time->calendar, field.time->steps[step].instant) : "";
+}
+
+LevelBlend chooseLevel(const FieldInfo& field, std::optional<double> depthM) {
+    if (!depthM || (!field.depth && *depthM == 0)) return {};
+    if (!field.depth) throw Error(field.name + " has no depth axis", "leave out the depth");
+
+    // Levels stored in single precision, and printed to six digits, must still be hit exactly: the level
+    // next to one may be land.
+    const std::vector<double>& depths = field.depth->depthsM;
+    const auto same = std::ranges::find_if(
+        depths, [&](double depth) { return std::abs(depth - *depthM) <= 5e-6 * std::abs(depth); });
+    if (same != depths.end()) return {static_cast<int>(same - depths.begin())};
+
+    // The top level stands for the water above it, if that is no thicker than the next layer.
+    const std::vector<double>& edges = field.depth->edgesM;
+    const bool nearSurface = depths.size() > 1 && depths[0] <= depths[1] - depths[0];
+    const double top = nearSurface ? std::min(edges.front(), 0.0) : edges.front();
+    if (*depthM < top || *depthM > edges.back()) {
+        throw Error(field.name + " does not reach a depth of " + numberText(*depthM) + " m",
+                    "choose one from " + numberText(top, 6) + " to " + numberText(edges.back(), 6) + " m");
+    }
+    const int next = std::ranges::upper_bound(depths, *depthM) - depths.begin();
+    if (next == 0 || next == depths.size()) return {std::max(next - 1, 0)};
+    return {next - 1, static_cast<float>((*depthM - depths[next - 1]) / (depths[next] - depths[next - 1]))};
+}
+
+LevelBlend chooseLevel(const FieldInfo& field, const Arguments& arguments) {
+    return chooseLevel(field,
+                       arguments.has("depth") ? std::optional(arguments.number("depth")) : std::nullopt);
+}
+
+void readAtDepth(const Field& field, Box box, LevelBlend depth, std::span<float> values) {
+    box.level = {depth.level, 1};
+    field.read(box, values);
+    if (depth.below == 0) return;
+    std::vector<float> below(values.size());
+    ++box.level.first;
+    field.read(box, below);
+    for (size_t k = 0; k < values.size(); ++k) values[k] += depth.below * (below[k] - values[k]);
+}
+
+std::vector<std::string> notesOn(const FieldInfo& field, bool depthGiven) {
+    std::vector<std::string> notes = field.assumptions;
+    if (!depthGiven && field.levelCount() > 1) {
+        notes.push_back("This is the top level, at " + numberText(field.depth->depthsM[0], 6) + " m.");
+    }
+    return notes;
+}
+
+std::vector<IndexRange> alignedRuns(IndexRange range, int length) {
+    std::vector<IndexRange> runs;
+    for (int at = range.first, end = range.first + range.count; at < end; at += runs.back().count) {
+        runs.push_back({at, std::min(length - at % length, end - at)});
+    }
+    return runs;
+}
+
+std::span<const IndexRange> shareOf(std::span<const IndexRange> runs, int part, int partCount) {
+    const size_t first = runs.size() * part / partCount;
+    return runs.subspan(first, runs.size() * (part + 1) / partCount - first);
+}
+
+}  // namespace fluxscope

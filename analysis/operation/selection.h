@@ -1,0 +1,44 @@
+// What --time and --depth pick out of a field, and how its steps are dealt out to parts.
+#pragma once
+
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "analysis/operation/operation.h"
+
+namespace fluxscope {
+
+// A field without time has the one step 0, and refuses --time.
+StepRange chooseSteps(const FieldInfo& field, const Arguments& arguments);
+
+// ISO 8601; empty for a field without time.
+std::string stepTime(const FieldInfo& field, int step);
+
+// A depth, as a level and the share of the level below it.
+struct LevelBlend {
+    int level = 0;
+    float below = 0;
+};
+
+// The top level if no depth is given. Throws if the field does not reach the depth.
+LevelBlend chooseLevel(const FieldInfo& field, std::optional<double> depthM);
+LevelBlend chooseLevel(const FieldInfo& field, const Arguments& arguments);
+
+// Reads the box at that depth, whatever its own level. A value is missing if either level's is.
+void readAtDepth(const Field& field, Box box, LevelBlend depth, std::span<float> values);
+
+// What a user of the result should know: the reader's assumptions, and the level if it was not asked for.
+std::vector<std::string> notesOn(const FieldInfo& field, bool depthGiven);
+
+// Cuts a range at the multiples of `length`, where the blocks of the storage begin.
+std::vector<IndexRange> alignedRuns(IndexRange range, int length);
+
+// More parts than this only add to what the merge must hold.
+inline constexpr int mostParts = 32;
+
+// The consecutive runs that fall to one of `partCount` parts.
+std::span<const IndexRange> shareOf(std::span<const IndexRange> runs, int part, int partCount);
+
+}  // namespace fluxscope

@@ -1,0 +1,106 @@
+// The series of a variable at one place.
+#include <algorithm>
+#include <array>
+#include <charconv>
+#include <cmath>
+#include <nlohmann/json.hpp>
+
+#include "analysis/operation/parameters.h"
+#include "analysis/operation/selection.h"
+#include "data/core/text.h"
+
+namespace fluxscope {
+namespace {
+
+using nlohmann::json;
+
+// The decimal that the float stands for: widened as it is, 0.1 would print as 0.10000000149011612.
+double asDecimal(float value) {
+    std::array<char, 32> text{};
+    return parseNumber({text.data(), std::to_chars(text.begin(), text.end(), value).ptr}).value_or(NAN);
+}
+
+struct Probe {
+    FieldPtr field;
+    StepRange steps;
+    std::vector<IndexRange> runs;
+    int i = 0;
+    int j = 0;
+    LevelBlend depth;
+    bool depthGiven = false;
+
+    int partCount() const { return std::min<size_t>(runs.size(), mostParts); }
+
+    json run(int part, const Progress& progress) const {
+        const auto own = shareOf(runs, part, partCount());
+        json series = json::array();
+        for (size_t k = 0; k < own.size(); ++k) {
+            progress.advanceTo(static_cast<double>(k) / own.size());
+            std::vector<float> values(own[k].count);
+            readAtDepth(*field, {own[k], {}, {j, 1}, {i, 1}}, depth, values);
+            for (const float value : values)
+                series.push_back(std::isnan(value) ? json() : json(asDecimal(value)));
+        }
+        return series;
+    }
+
+    Result merge(std::span<const json> parts) const {
+        const FieldInfo& info = field->info();
+        Result result{.table = {{"time", "value", "units"}}, .notes = notesOn(info, depthGiven)};
+        bool any = false;
+        int step = steps.first;
+        for (const json& part : parts) {
+            for (const json& value : part) {
+                any |= value.is_number();
+                result.table.rows.push_back(
+                    {stepTime(info, step++), value.is_number() ? value.get<double>() : NAN, info.units});
+            }
+        }
+        if (!any)
+            result.notes.emplace_back(
+                "Every value here is missing: this may be land, or below the sea floor.");
+        return result;
+    }
+};
+
+Plan planProbe(const SourcePtr& source, const Arguments& arguments) {
+    const FieldPtr field = source->field(arguments.text("var"));
+    const FieldInfo& info = field->info();
+    Place place = arguments.place("at");
+    if (arguments.has("depth")) {
+        if (place.depthM) throw Error("the depth is given twice", "give it in --at or with --depth");
+        place.depthM = arguments.number("depth");
+    }
+    const auto cell = info.grid->cellAt(place.at);
+    if (!cell) {
+        throw Error(arguments.text("at") + " lies outside the grid of " + info.name,
+                    "give the longitude first, and see `fluxscope info` for the grid's extent");
+    }
+    const StepRange steps = chooseSteps(info, arguments);
+    const auto probe = std::make_shared<const Probe>(Probe{
+        .field = field,
+        .steps = steps,
+        .runs = alignedRuns({steps.first, steps.count}, info.block.steps * std::max(8 / info.block.steps, 1)),
+        .i = static_cast<int>(*cell % info.grid->nx()),
+        .j = static_cast<int>(*cell / info.grid->nx()),
+        .depth = chooseLevel(info, place.depthM),
+        .depthGiven = place.depthM.has_value(),
+    });
+    return {probe->partCount(), std::bind_front(&Probe::run, probe), std::bind_front(&Probe::merge, probe)};
+}
+
+const Registration registration({
+    .name = "probe",
+    .summary = "The values of a variable at one place: the nearest cell, linear in depth",
+    .parameters = {variableParameter(),
+                   {.name = "at",
+                    .type = Parameter::Type::Place,
+                    .help = "The place, in degrees east, degrees north and metres down",
+                    .required = true},
+                   timeParameter(),
+                   depthParameter()},
+    .plan = planProbe,
+});
+
+}  // namespace
+}  // namespace fluxscope
