@@ -1,0 +1,118 @@
+#include "app/cli/command.h"
+
+#include <CLI/CLI.hpp>
+
+#include "app/cli/options.h"
+#include "data/core/text.h"
+
+namespace fluxscope {
+namespace {
+
+// Values are taken as text. Arguments checks them, in the same words as for a form or a workspace.
+void addOptions(CLI::App& app, const Operation& operation) {
+    app.add_option("SOURCE")
+        ->description(sourceHelp(operation))
+        ->expected(1, -1)
+        ->allow_extra_args()
+        ->required(!operation.name.empty());
+    for (const Parameter& parameter : optionsOf(operation)) {
+        if (parameter.type == Parameter::Type::Flag) {
+            app.add_flag(optionNames(parameter))->description(explanation(parameter));
+            continue;
+        }
+        CLI::Option* option = app.add_option(optionNames(parameter))->description(explanation(parameter));
+        option->option_text(placeholder(parameter));
+        if (parameter.name == "set") option->take_all();
+    }
+}
+
+std::map<std::string, std::string> overridesFrom(const std::vector<std::string>& settings) {
+    std::map<std::string, std::string> overrides;
+    for (const std::string& setting : settings) {
+        const size_t equals = setting.find('=');
+        if (equals == std::string::npos || setting.find('.') > equals) {
+            throw Error("--set cannot be '" + setting + "'", "give VARIABLE.ATTRIBUTE=VALUE");
+        }
+        overrides[setting.substr(0, equals)] = setting.substr(equals + 1);
+    }
+    return overrides;
+}
+
+Command commandFrom(const CLI::App& app, const Operation& operation) {
+    Command command;
+    command.invocation.operation = operation.name;
+    command.invocation.source = {app.get_option("SOURCE")->results(),
+                                 overridesFrom(app.get_option("--set")->results())};
+
+    const std::vector<Parameter> options = optionsOf(operation);
+    std::map<std::string, std::string> given;
+    for (const Parameter& parameter : options) {
+        const std::vector<std::string>& values = app.get_option("--" + parameter.name)->results();
+        if (values.empty()) continue;
+        // An unset shell variable must not turn a regional budget into a global one.
+        if (values.back().empty()) throw Error("--" + parameter.name + " is empty", "give it a value");
+        given[parameter.name] = values.back();
+    }
+    const Arguments checked(options, given);
+    for (const Parameter& parameter : operation.parameters) {
+        command.invocation.arguments.insert(given.extract(parameter.name));
+    }
+    if (given.contains("output")) command.output = given["output"];
+    if (given.contains("memory")) command.memoryMb = checked.number("memory");
+    return command;
+}
+
+// Otherwise a mistyped command would open the window, on a file of that name.
+void throwIfMistypedCommand(const std::string& word) {
+    std::error_code error;
+    if (word.find_first_of("./*?[{~") == std::string::npos && !std::filesystem::exists(word, error)) {
+        operation(word);
+    }
+}
+
+Command finished(int status, std::string message) { return {status, std::move(message)}; }
+
+}  // namespace
+
+bool Command::draws() const { return invocation.operation.empty() || !operation(invocation.operation).plan; }
+
+std::optional<std::string> Command::workspace() const {
+    const std::vector<std::string>& paths = invocation.source.paths;
+    if (paths.size() != 1 || !lowerCase(paths[0]).ends_with(".fluxscope")) return std::nullopt;
+    return paths[0];
+}
+
+Command parseCommand(int argc, const char* const* argv) {
+    CLI::App app(
+        "Fluxscope shows and sums the fields of the carbon cycle.\n" + windowOperation().summary + ".",
+        "fluxscope");
+    app.set_version_flag("--version", "fluxscope " + programVersion(), "Print the version and exit");
+    app.add_flag("--reference", "Print the reference of all commands, as Markdown, and exit");
+    app.require_subcommand(0, 1);
+    addOptions(app, windowOperation());
+    for (const Operation& each : operations()) {
+        addOptions(*app.add_subcommand(each.name, each.summary)->subcommand_fallthrough(false), each);
+    }
+
+    try {
+        if (argc > 1 && argv[1][0] != '-') throwIfMistypedCommand(argv[1]);
+        app.parse(argc, argv);
+        if (app.count("--reference") > 0) return finished(0, referencePage());
+        if (app.get_subcommands().empty()) return commandFrom(app, windowOperation());
+        const CLI::App& chosen = *app.get_subcommands()[0];
+        if (chosen.get_name() != argv[1] || !app.parse_order().empty()) {
+            throw Error(chosen.get_name() + " must come first", "give its sources and options after it");
+        }
+        return commandFrom(chosen, operation(chosen.get_name()));
+    } catch (const CLI::CallForHelp&) {
+        return finished(0, app.help());
+    } catch (const CLI::CallForVersion& version) {
+        return finished(0, std::string(version.what()) + "\n");
+    } catch (const CLI::ParseError& error) {
+        return finished(exitUsage, "fluxscope: " + std::string(error.what()) + "; see --help\n");
+    } catch (const Error& error) {
+        return finished(exitUsage, "fluxscope: " + std::string(error.what()) + "\n");
+    }
+}
+
+}  // namespace fluxscope

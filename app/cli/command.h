@@ -1,0 +1,34 @@
+// Turns a command line into plain data. Both executables parse with this, so that they agree.
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "analysis/operation/operation.h"
+
+namespace fluxscope {
+
+inline constexpr int exitFailure = 1;
+inline constexpr int exitUsage = 2;
+
+struct Command {
+    // Set if there is nothing to run: print `message`, to standard error unless this is 0, and exit.
+    std::optional<int> exitStatus;
+    std::string message;
+
+    // For the window, the operation is empty, and "var" is the one argument there may be. Otherwise the
+    // arguments have been checked against the declaration.
+    Invocation invocation;
+    std::string output;  // -o, unless the operation declares a parameter "output" of its own
+    std::optional<double> memoryMb;
+
+    // Whether it is fluxscope-view that runs this.
+    bool draws() const;
+
+    // The path, if the source is one workspace file.
+    std::optional<std::string> workspace() const;
+};
+
+Command parseCommand(int argc, const char* const* argv);
+
+}  // namespace fluxscope

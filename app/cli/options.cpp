@@ -1,0 +1,123 @@
+#include "app/cli/options.h"
+
+#include <algorithm>
+
+#include "data/core/text.h"
+
+namespace fluxscope {
+namespace {
+
+std::string tableCell(const std::string& text) { return join(split(text, "|"), "\\|"); }
+
+std::string usageOf(const Parameter& parameter) {
+    const std::string names = join(split(optionNames(parameter), ","), ", ");
+    return std::string(trimmed(names + " " + placeholder(parameter)));
+}
+
+std::string section(const Operation& operation) {
+    const bool window = operation.name.empty();
+    std::string usage = window ? "fluxscope [SOURCE...]" : "fluxscope " + operation.name + " SOURCE...";
+    std::string rows;
+    for (const Parameter& parameter : optionsOf(operation)) {
+        if (parameter.required) {
+            usage += " " + split(optionNames(parameter), ",")[0] + " " + placeholder(parameter);
+        }
+        rows += "| `" + tableCell(usageOf(parameter)) + "` | " + tableCell(explanation(parameter)) + ". |\n";
+    }
+    return "\n## " + (window ? "The window" : operation.name) + "\n\n" + operation.summary + ".\n\n    " +
+           usage + " [OPTIONS]\n\n| Option | Meaning |\n|---|---|\n" + rows;
+}
+
+}  // namespace
+
+const Operation& windowOperation() {
+    static const Operation window{
+        .summary = "Opens a source or a workspace (a .fluxscope file) in the window; with neither, the demo",
+        .parameters = {
+            {.name = "var", .type = Parameter::Type::Variable, .help = "The variable to show first"}}};
+    return window;
+}
+
+std::vector<Parameter> optionsOf(const Operation& operation) {
+    std::vector<Parameter> options = operation.parameters;
+    if (!operation.plan) {
+        options.push_back(
+            {.name = "memory",
+             .type = Parameter::Type::Number,
+             .help = "How much of the data to keep in memory. Default: a quarter of the machine's",
+             .unit = "MB",
+             .least = 16});
+    } else if (std::ranges::count(options, "output", &Parameter::name) == 0) {
+        options.push_back({.name = "output",
+                           .type = Parameter::Type::File,
+                           .help = "Write a .csv, .json or .txt file, which records the command. Default: "
+                                   "standard output"});
+    }
+    options.push_back({.name = "set",
+                       .help = "Supply or override metadata, such as units or positive (up, down). An empty "
+                               "value removes it. May be repeated"});
+    return options;
+}
+
+std::string optionNames(const Parameter& parameter) {
+    return (parameter.name == "output" ? "-o,--" : "--") + parameter.name;
+}
+
+std::string placeholder(const Parameter& parameter) {
+    switch (parameter.type) {
+        case Parameter::Type::Flag:
+            return "";
+        case Parameter::Type::Integer:
+            return "N";
+        case Parameter::Type::Number:
+            return parameter.unit == "MB" ? "MB" : "NUMBER";
+        case Parameter::Type::Text:
+            return parameter.name == "set" ? "VAR.ATTRIBUTE=VALUE" : "TEXT";
+        case Parameter::Type::Choice:
+            return join(parameter.choices, "|");
+        case Parameter::Type::Variable:
+            return "NAME";
+        case Parameter::Type::Time:
+            return "TIME";
+        case Parameter::Type::Place:
+            return "LON,LAT[,DEPTH]";
+        case Parameter::Type::Region:
+            return "W,S,E,N";
+        case Parameter::Type::File:
+            return "FILE";
+        case Parameter::Type::Size:
+            return "WxH";
+    }
+    return "";
+}
+
+std::string explanation(const Parameter& parameter) {
+    std::vector<std::string> sentences{parameter.help};
+    if (!parameter.unit.empty()) sentences.push_back("Unit: " + parameter.unit);
+    if (parameter.least) sentences.push_back("At least " + numberText(*parameter.least));
+    if (parameter.most) sentences.push_back("At most " + numberText(*parameter.most));
+    if (!parameter.fallback.empty()) sentences.push_back("Default: " + parameter.fallback);
+    if (parameter.required) sentences.emplace_back("Required");
+    return join(sentences, ". ");
+}
+
+std::string sourceHelp(const Operation& operation) {
+    return operation.plan ? "Files, a folder or a quoted glob"
+                          : "Files, a folder, a quoted glob or a workspace";
+}
+
+std::string referencePage() {
+    std::string page =
+        "# Commands\n\n"
+        "This page is generated from the declarations: `fluxscope --reference > docs/commands.md`.\n\n"
+        "A SOURCE is one or more files, a folder or a quoted glob. Tables go to standard output as CSV, "
+        "with\n"
+        "times in ISO 8601 and an empty cell for a missing value. Notes and progress go to standard error.\n"
+        "The exit status is 0, 1 for bad input or a failure, or 2 for a wrong command line. Ctrl-C stops a\n"
+        "command and leaves no partial file.\n";
+    page += section(windowOperation());
+    for (const Operation& operation : operations()) page += section(operation);
+    return page;
+}
+
+}  // namespace fluxscope
