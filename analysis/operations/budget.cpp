@@ -28,7 +28,8 @@ struct Totals {
     double coverage = 0;
 };
 
-std::string percent(double share) { return numberText(std::floor(share * 1000) / 10) + "%"; }
+// Rounded down, so that a shortfall never reads as 95% or 100%.
+std::string percent(double share) { return numberText(std::floor(share * 1000 + 1e-7) / 10) + "%"; }
 
 FieldPtr chooseFlux(const Source& source, const Arguments& arguments) {
     if (arguments.has("var")) return source.field(arguments.text("var"));
@@ -67,7 +68,7 @@ public:
                                          totals.coverage});
         }
         const std::string shortfall = "only " + percent(worst.first) + " of " + worst.second + " is observed";
-        if (worst.first < leastCoverage && !arguments_.has("gaps")) {
+        if (worst.first < leastCoverage - 1e-9 && !arguments_.has("gaps")) {
             throw Error("the coverage of " + info().name + " has gaps: " + shortfall,
                         "choose --gaps observed to sum what there is, or --gaps scale to fill the gaps with "
                         "its mean");

@@ -289,8 +289,9 @@ FileLevels readLevels(const CfFile& file, const Variable& vertical) {
     if (!allFinite(depths) || std::ranges::adjacent_find(depths, std::greater_equal()) != depths.end()) {
         throw Unplaceable("its levels, " + vertical.name + ", neither rise nor fall steadily");
     }
-    if (depths.back() < 0)
+    if (depths.size() > 1 && depths.back() < 0) {
         levels.assumptions.emplace_back("All levels lie above sea level, at negative depths.");
+    }
     std::vector<double> edges = edgesFromBounds(depths, bounds);
     if (edges.empty()) {
         noteUnusedBounds(vertical, levels.assumptions);

@@ -201,6 +201,11 @@ private:
         const auto lon = candidates(variable, Role::Longitude);
         const auto lat = candidates(variable, Role::Latitude);
         if (lon.empty() || lat.empty()) throw Unplaceable("it has no longitude and latitude coordinates");
+        const Variable* mapping = file_.header.variable(variable.text("grid_mapping"));
+        if (mapping && mapping->text("grid_mapping_name").starts_with("rotated_") &&
+            lon[0]->dimensions.size() < 2) {
+            throw Unplaceable("its coordinates are about a rotated pole, and the true ones are not given");
+        }
         const Variable* area = areaOf(variable, field.info);
         const KnownGrid grid = remembered(grids_, {lon[0], lat[0], area}, [&] {
             FileGrid read = readGrid(file_, *lon[0], *lat[0], area);

@@ -50,6 +50,7 @@ Packing::Packing(const Variable& variable, AsCoordinate)
     for (const char* name : {"_FillValue", "missing_value"}) {
         if (const Attribute* attribute = variable.attribute(name)) addMarkers(*attribute);
     }
+    hasOwnMarkers_ = !markers_.empty();
     // A byte has too few values to spare one unasked. Packed integers may use their whole range too, but
     // that cannot be told from a variable that was never written.
     const Attribute* fill = variable.attribute("_FillValue");
@@ -60,7 +61,7 @@ Packing::Packing(const Variable& variable, AsCoordinate)
 
 Packing::Packing(const Variable& variable) : Packing(variable, AsCoordinate{}) {
     const Attribute* fill = variable.attribute("_FillValue");
-    if (fill && markers_.empty()) {
+    if (fill && !hasOwnMarkers_) {
         throw Error("its _FillValue, " + fill->text + ", is not a value that it can store, so missing " +
                         "cells cannot be told from data",
                     "give the stored one with --set " + variable.name + "._FillValue=NUMBER",

@@ -37,6 +37,7 @@ private:
     SampleType type_ = SampleType::Float32;
     double scale_ = 1;
     double offset_ = 0;
+    bool hasOwnMarkers_ = false;
     // These three are in stored units.
     std::vector<double> markers_;
     double least_ = -std::numeric_limits<float>::max();

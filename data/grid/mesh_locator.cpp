@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <numeric>
 
+#include "data/core/parallel.h"
 #include "data/grid/make_grid.h"
 
 namespace fluxscope {
@@ -12,8 +13,8 @@ using sphere::Vector;
 
 constexpr double slackDegrees = 1e-7;
 
-// The longitudes that the mesh's outline passes through, followed without jumps. If the outline goes round
-// a pole, they span a whole turn.
+// The longitudes that the mesh's outline passes through, followed without jumps. Unless the mesh holds a
+// pole, they are those of the whole mesh.
 std::pair<double, double> outlineLongitudes(const Mesh& mesh) {
     double lon = sphere::toLonLat(mesh.node(0, 0)).lon;
     std::pair range(lon, lon);
@@ -80,21 +81,24 @@ void MeshLocator::forBuckets(const GeoBox& box, const Visit& visit) const {
 }
 
 MeshLocator::MeshLocator(const Mesh& mesh) : mesh_(mesh) {
-    std::vector<std::pair<uint32_t, GeoBox>> boxes;
-    boxes.reserve(mesh.nodes.size());
+    const size_t across = mesh.columns - 1;
+    std::vector<GeoBox> boxes(across * (mesh.rows - 1));
+    isolatedParallelFor(mesh.rows - 1, [&](size_t j) {
+        for (size_t i = 0; i < across; ++i) {
+            const auto corner = [&](int di, int dj) { return normalised(mesh.node(i + di, j + dj)); };
+            boxes[j * across + i] =
+                sphere::boxAround({corner(0, 0), corner(1, 0), corner(1, 1), corner(0, 1)});
+        }
+    });
     double south = 90;
     double north = -90;
-    for (int j = 0; j + 1 < mesh.rows; ++j) {
-        for (int i = 0; i + 1 < mesh.columns; ++i) {
-            const GeoBox box =
-                sphere::boxAround({normalised(mesh.node(i, j)), normalised(mesh.node(i + 1, j)),
-                                   normalised(mesh.node(i + 1, j + 1)), normalised(mesh.node(i, j + 1))});
-            boxes.emplace_back(j * mesh.columns + i, box);
-            south = std::min(south, box.south);
-            north = std::max(north, box.north);
-        }
+    bool holdsPole = false;
+    for (const GeoBox& box : boxes) {
+        south = std::min(south, box.south);
+        north = std::max(north, box.north);
+        holdsPole |= box.east - box.west == 360;
     }
-    const auto [west, east] = outlineLongitudes(mesh);
+    const auto [west, east] = holdsPole ? std::pair(-180.0, 180.0) : outlineLongitudes(mesh);
     const double width = std::min(east - west + 4 * slackDegrees, 360.0);
     extent_ = boxFrom(west, width < 360 ? east - west : 360, south, north);
     covered_ = {west - 2 * slackDegrees, south - slackDegrees, west - 2 * slackDegrees + width,
@@ -102,12 +106,12 @@ MeshLocator::MeshLocator(const Mesh& mesh) : mesh_(mesh) {
 
     side_ = std::ceil(std::sqrt(2.0 * boxes.size()));
     starts_.assign(static_cast<size_t>(side_) * side_ + 1, 0);
-    for (const auto& [quad, box] : boxes) forBuckets(box, [&](size_t bucket) { ++starts_[bucket]; });
+    for (const GeoBox& box : boxes) forBuckets(box, [&](size_t bucket) { ++starts_[bucket]; });
     std::partial_sum(starts_.begin(), starts_.end(), starts_.begin());
     quads_.resize(starts_.back());
     // Filled from the back, so that where a grid folds over itself the earlier quad is found first.
-    for (auto entry = boxes.rbegin(); entry != boxes.rend(); ++entry) {
-        forBuckets(entry->second, [&](size_t bucket) { quads_[--starts_[bucket]] = entry->first; });
+    for (size_t k = boxes.size(); k-- > 0;) {
+        forBuckets(boxes[k], [&](size_t bucket) { quads_[--starts_[bucket]] = k + k / across; });
     }
 }
 

@@ -1,6 +1,7 @@
 #include "data/source/source.h"
 
 #include <algorithm>
+#include <set>
 
 #include "data/cf/interpreter.h"
 #include "data/core/text.h"
@@ -83,13 +84,19 @@ SourcePtr openSource(const SourceSpec& spec, const Progress& progress) {
     source->files = expandPaths(spec.paths);
     std::vector<std::vector<StoredField>> variables = readFiles(*source, progress);
 
-    const bool filesHaveTime =
-        std::ranges::any_of(variables, [](const auto& pieces) { return pieces[0].info.time.has_value(); });
+    std::set<std::string> filesWithTime;
+    for (const std::vector<StoredField>& pieces : variables) {
+        for (const StoredField& piece : pieces) {
+            if (piece.info.time) filesWithTime.insert(piece.dataset->path());
+        }
+    }
     std::map<std::string, AxisSigns> signs;
     for (std::vector<StoredField>& pieces : variables) {
         const std::string name = pieces[0].info.name;
         if (isSkipped(*source, name)) continue;  // in another file; the rest would be a series with a hole
         signs[name] = pieces[0].signs;
+        const bool filesHaveTime = std::ranges::all_of(
+            pieces, [&](const StoredField& piece) { return filesWithTime.contains(piece.dataset->path()); });
         try {
             source->fields.push_back(joinSeries(std::move(pieces), filesHaveTime));
         } catch (const Error& error) {
