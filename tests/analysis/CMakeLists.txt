@@ -1,0 +1,1 @@
+fluxscope_tests(fluxscope_analysis fluxscope_test_support)
