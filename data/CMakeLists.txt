@@ -6,3 +6,6 @@ fluxscope_library(data
 if(TARGET fluxscope_device)
   target_link_libraries(fluxscope_data PUBLIC fluxscope_device)
 endif()
+
+# At -O2, loops of unknown length are not vectorised.
+set_source_files_properties(cf/packing.cpp PROPERTIES COMPILE_OPTIONS -O3)

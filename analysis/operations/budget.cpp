@@ -154,6 +154,7 @@ private:
     Totals totalsOf(const Period& period, const AreaSums& sums) const {
         double seconds = period.gapSeconds;
         double observedSeconds = 0;
+        double observedYears = 0;  // for a rate per month, twelve months make one
         double areaSeconds = 0;
         double uptakeGrams = 0;
         double releaseGrams = 0;
@@ -165,8 +166,9 @@ private:
             if (map.areaM2 == 0) continue;
             observedSeconds += duration;
             areaSeconds += map.areaM2 * duration;
-            const double grams = (timed_ ? scale_.over({step(k).begin, step(k).end}) : scale_.perYear()) *
-                                 (scaled() ? sums.domainM2 / map.areaM2 : 1);
+            const double perValue = timed_ ? scale_.over({step(k).begin, step(k).end}) : scale_.perYear();
+            observedYears += perValue / scale_.perYear();
+            const double grams = perValue * (scaled() ? sums.domainM2 / map.areaM2 : 1);
             uptakeGrams += grams * (grams > 0 ? map.negative : map.positive);
             releaseGrams += grams * (grams > 0 ? map.positive : map.negative);
         }
@@ -175,9 +177,8 @@ private:
         Totals totals{.areaM2 = scaled() ? sums.domainM2 : areaSeconds / observedSeconds,
                       .coverage = areaSeconds / (sums.domainM2 * seconds)};
         if (totals.coverage > 1 - 1e-9) totals.coverage = 1;  // the two areas are summed in different orders
-        totals.netTgPerYear = (uptakeGrams + releaseGrams) / gramsPerTeragram;
+        totals.netTgPerYear = (uptakeGrams + releaseGrams) / gramsPerTeragram / observedYears;
         if (!timed_) return totals;
-        totals.netTgPerYear *= secondsPerYear(calendar()) / observedSeconds;
         const double stretch = scaled() ? seconds / observedSeconds : 1;
         totals.uptakeTg = uptakeGrams * stretch / gramsPerTeragram;
         totals.releaseTg = releaseGrams * stretch / gramsPerTeragram;

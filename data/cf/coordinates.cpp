@@ -121,7 +121,8 @@ std::vector<double> transposed(const std::vector<double>& values, size_t rows, s
 std::vector<double> inGridOrder(std::vector<double> values, const Variable& variable, const FileGrid& grid,
                                 size_t each = 1) {
     const bool inOrder = variable.dimensions.size() < 2 || variable.dimensions.back() != grid.y;
-    return inOrder ? values : transposed(values, grid.x.length, each);
+    if (inOrder) return values;
+    return transposed(values, grid.x.length, each);
 }
 
 // 'x' or 'y' if the dimension's own coordinate says so.

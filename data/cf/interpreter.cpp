@@ -267,8 +267,7 @@ Interpreter::Interpreter(const std::map<std::string, std::string>& overrides) {
         const Override entry{key.substr(0, dot), key.substr(dot + 1), std::string(trimmed(value))};
         const std::string lower = lowerCase(entry.value);
         if (entry.attribute == "positive" && !lower.empty() && lower != "up" && lower != "down") {
-            throw Error(key + " cannot be '" + value + "'", "set it to up or down",
-                        {{entry.variable, entry.attribute, {"up", "down"}}});
+            throw Error(key + " must be up or down", {}, {{entry.variable, entry.attribute, {"up", "down"}}});
         }
         overrides_.push_back(entry);
     }

@@ -30,6 +30,14 @@ bool canStore(SampleType type, double value) {
            });
 }
 
+template <class Sample>
+std::unique_ptr<Sample[]> readSamples(const Dataset& dataset, const Variable& variable, const Slab& slab,
+                                      size_t count) {
+    auto samples = std::make_unique_for_overwrite<Sample[]>(count);
+    dataset.read(variable, slab, std::as_writable_bytes(std::span(samples.get(), count)));
+    return samples;
+}
+
 double numberOr(const Variable& variable, const std::string& name, double fallback) {
     const Attribute* attribute = variable.attribute(name);
     if (!attribute) return fallback;
@@ -119,8 +127,7 @@ void Packing::unpack(const Dataset& dataset, const Variable& variable, const Sla
                      std::span<Value> values) const {
     withSampleType(type_, [&](auto zero) {
         using Sample = decltype(zero);
-        const auto samples = std::make_unique_for_overwrite<Sample[]>(values.size());
-        dataset.read(variable, slab, std::as_writable_bytes(std::span(samples.get(), values.size())));
+        const auto samples = readSamples<Sample>(dataset, variable, slab, values.size());
         // Markers of real samples are often written in the other precision.
         using Compared = std::conditional_t<std::is_floating_point_v<Sample>, float, double>;
         const std::vector<Compared> markers(markers_.begin(), markers_.end());
@@ -138,12 +145,21 @@ void Packing::unpack(const Dataset& dataset, const Variable& variable, const Sla
 
 void Packing::read(const Dataset& dataset, const Variable& variable, const Slab& slab,
                    std::span<float> values) const {
-    if (type_ != SampleType::Float32 || scale_ != 1 || offset_ != 0) {
+    if (type_ == SampleType::Float32) {
+        dataset.read(variable, slab, std::as_writable_bytes(values));
+    } else if (sampleBytes(type_) <= 2) {
+        withSampleType(type_, [&](auto zero) {
+            const auto samples = readSamples<decltype(zero)>(dataset, variable, slab, values.size());
+            std::copy_n(samples.get(), values.size(), values.begin());
+        });
+    } else {
         unpack(dataset, variable, slab, values);
         return;
     }
-    dataset.read(variable, slab, std::as_writable_bytes(values));
+    // A float holds these types exactly, so they can be masked and unpacked in place, in SIMD.
     maskMissing(values, std::vector<float>(markers_.begin(), markers_.end()), least_, most_);
+    if (scale_ == 1 && offset_ == 0) return;
+    for (float& value : values) value = value * scale_ + offset_;
 }
 
 std::vector<double> Packing::readCoordinate(const Dataset& dataset, const Variable& variable) {

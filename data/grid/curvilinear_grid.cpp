@@ -137,7 +137,9 @@ public:
     std::optional<size_t> cellAt(LonLat place) const override {
         const auto point = locate(place);
         if (!point) return std::nullopt;
-        const auto nearest = [](double index, int count) { return std::min<size_t>(index + 0.5, count - 1); };
+        const auto nearest = [](double index, int count) {
+            return static_cast<size_t>(std::clamp<long>(std::lround(index), 0, count - 1));
+        };
         return nearest(point->j, ny()) * nx() + nearest(point->i, nx());
     }
 

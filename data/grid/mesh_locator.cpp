@@ -37,7 +37,7 @@ double cross(Flat a, Flat b) { return a.x * b.y - a.y * b.x; }
 
 // Solves a + b s + c t + d s t = 0 within the unit square, with the corners seen from above the place.
 std::optional<GridPoint> invertBilinear(const std::array<Flat, 4>& p) {
-    constexpr double slack = 1e-7;
+    const auto inSquare = [](double x) { return std::abs(x - 0.5) <= 0.5 + 1e-7; };  // false for NaN
     const Flat a = p[0];
     const Flat b{p[1].x - a.x, p[1].y - a.y};
     const Flat c{p[2].x - a.x, p[2].y - a.y};
@@ -50,11 +50,11 @@ std::optional<GridPoint> invertBilinear(const std::array<Flat, 4>& p) {
     if (discriminant < 0) return std::nullopt;
     const double q = -(k1 + std::copysign(std::sqrt(discriminant), k1)) / 2;  // free of cancellation
     for (const double t : {k0 / q, q / k2}) {
-        if (!(t >= -slack && t <= 1 + slack)) continue;
+        if (!inSquare(t)) continue;
         const Flat along{b.x + d.x * t, b.y + d.y * t};
         const double s = -((a.x + c.x * t) * along.x + (a.y + c.y * t) * along.y) /
                          (along.x * along.x + along.y * along.y);
-        if (s >= -slack && s <= 1 + slack) return GridPoint{std::clamp(s, 0., 1.), std::clamp(t, 0., 1.)};
+        if (inSquare(s)) return GridPoint{std::clamp(s, 0., 1.), std::clamp(t, 0., 1.)};
     }
     return std::nullopt;
 }
@@ -118,7 +118,8 @@ MeshLocator::MeshLocator(const Mesh& mesh) : mesh_(mesh) {
 std::optional<GridPoint> MeshLocator::locate(LonLat place) const {
     const double across =
         (wrapLongitude(place.lon, covered_.west) - covered_.west) / (covered_.east - covered_.west);
-    if (!(across <= 1 && place.lat >= covered_.south && place.lat <= covered_.north)) return std::nullopt;
+    const bool covered = across <= 1 && place.lat >= covered_.south && place.lat <= covered_.north;
+    if (!covered) return std::nullopt;
     const size_t bucket =
         static_cast<size_t>(bucketRow(place.lat)) * side_ + std::clamp<int>(across * side_, 0, side_ - 1);
 

@@ -41,7 +41,8 @@ struct Axis {
     }
 
     std::optional<double> indexOf(double x) const {
-        if (!(x >= start() - slack && x <= centres.back() + stepAfter() / 2 + slack)) return std::nullopt;
+        const bool within = x >= start() - slack && x <= centres.back() + stepAfter() / 2 + slack;
+        if (!within) return std::nullopt;
         const auto outside = [](double distance, double step) {
             return distance > 0 ? std::min(distance / step, 0.5) : 0;
         };
@@ -83,8 +84,8 @@ bool setBounds(Axis& axis, const std::vector<double>& bounds, bool longitude) {
         const auto [low, high] =
             std::minmax({near(bounds[2 * axis.flip(k)]), near(bounds[2 * axis.flip(k) + 1])});
         const double slack = 0.01 * (high - low);
-        if (!(low < high && low <= centre + slack && centre <= high + slack) ||
-            (k > 0 && low < axis.highs.back() - slack)) {
+        const bool holdsCentre = low < high && low <= centre + slack && centre <= high + slack;
+        if (!holdsCentre || (k > 0 && low < axis.highs.back() - slack)) {
             axis.lows.clear();
             axis.highs.clear();
             return false;

@@ -67,6 +67,14 @@ private slots:
         }
     }
 
+    void aRatePerMonthIsTheSameInShortAndLongMonths() {
+        const Result result = run("budget", withFlux(globe().time({0, 31}), one), {{"by", "step"}});
+        for (const size_t month : {0, 1}) {
+            QCOMPARE(cell(result, "net_TgC", month), globeTg);
+            QCOMPARE(cell(result, "net_TgC_per_yr", month), 12 * globeTg);
+        }
+    }
+
     void aStepBelongsToTheMiddleOfItsBounds() {
         // December and January, stamped at their ends.
         NetcdfBuilder builder = globe().time({0, 31}).bounds("time", {-31, 0, 0, 31});
