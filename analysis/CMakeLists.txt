@@ -1,4 +1,4 @@
-set(uses fluxscope_data nlohmann_json::nlohmann_json $<TARGET_NAME_IF_EXISTS:fluxscope_analysis_kernels>)
+set(uses fluxscope_data nlohmann_json::nlohmann_json fluxscope_analysis_kernels)
 fluxscope_library(analysis FOLDERS operation sums advection PUBLIC ${uses} PRIVATE hwy::hwy)
 set_source_files_properties(operation/output.cpp PROPERTIES
   COMPILE_DEFINITIONS FLUXSCOPE_VERSION="${PROJECT_VERSION}")

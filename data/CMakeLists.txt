@@ -1,11 +1,7 @@
 fluxscope_library(data
   FOLDERS core time units grid field dataset chunks netcdf cf source stream
-  PUBLIC TBB::tbb
-  PRIVATE imported::netcdf imported::hdf5 imported::udunits imported::deflate imported::zstd hwy::hwy)
-
-if(TARGET fluxscope_device)
-  target_link_libraries(fluxscope_data PUBLIC fluxscope_device)
-endif()
+  PUBLIC fluxscope_device TBB::tbb
+  PRIVATE imported::netcdf imported::hdf5 imported::udunits imported::deflate imported::zstd)
 
 # At -O2, loops of unknown length are not vectorised.
 set_source_files_properties(cf/packing.cpp PROPERTIES COMPILE_OPTIONS -O3)

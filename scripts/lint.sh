@@ -3,6 +3,8 @@
 set -euo pipefail
 cd "$(dirname "${BASH_SOURCE[0]}")/.."
 export PATH="$PWD/.env/main/bin:$PATH"
+# The compiler finds the environment's headers by itself, so the compile commands do not name them.
+export CPLUS_INCLUDE_PATH="$PWD/.env/main/include"
 
 if (($#)); then files=("$@"); else mapfile -t files < <(git ls-files --cached --others --exclude-standard); fi
 matching() { printf '%s\n' "${files[@]}" | { grep -E "$1" || true; }; }

@@ -5,8 +5,8 @@
 #include <mutex>
 #include <nlohmann/json.hpp>
 
-#include "data/core/parallel.h"
 #include "data/core/text.h"
+#include "data/device/parallel.h"
 
 namespace fluxscope {
 namespace {
@@ -48,7 +48,7 @@ Result runLocally(const Invocation& invocation, const SourcePtr& source, const P
     std::vector<double> done(plan.partCount);
     double doneInAll = 0;
     std::vector<nlohmann::json> parts(plan.partCount);
-    isolatedParallelFor(parts.size(), [&](size_t part) {
+    parallelEach(parts.size(), [&](size_t part) {
         const Progress own{stop.get_token(), [&](double fraction) {
                                const std::scoped_lock lock(mutex);
                                doneInAll += fraction - std::exchange(done[part], fraction);

@@ -105,10 +105,7 @@ void checkResultFile(const std::filesystem::path& file) {
     if (extension != ".csv" && extension != ".json" && extension != ".txt") {
         throw Error(file.string() + " names no format for this result", "end it with .csv, .json or .txt");
     }
-    std::error_code error;
-    if (file.has_parent_path() && !is_directory(file.parent_path(), error)) {
-        throw Error("there is no folder " + file.parent_path().string(), "make it, or choose another");
-    }
+    checkFolderOf(file);
 }
 
 void saveResult(const Result& result, const Invocation& invocation, const std::filesystem::path& file) {

@@ -15,6 +15,14 @@ StepRange chooseSteps(const FieldInfo& field, const Arguments& arguments) {
     return {0, 1};
 }
 
+Place placeWithDepth(const Arguments& arguments, const std::string& name) {
+    Place place = arguments.place(name);
+    if (!arguments.has("depth")) return place;
+    if (place.depthM) throw Error("the depth is given twice", "give it in --" + name + " or with --depth");
+    place.depthM = arguments.number("depth");
+    return place;
+}
+
 std::string stepTime(const FieldInfo& field, int step) {
     return field.time ? isoTime(field.time->calendar, field.time->steps[step].instant) : "";
 }

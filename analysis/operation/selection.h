@@ -16,6 +16,9 @@ StepRange chooseSteps(const FieldInfo& field, const Arguments& arguments);
 // ISO 8601; empty for a field without time.
 std::string stepTime(const FieldInfo& field, int step);
 
+// The place, with its own depth or that of --depth.
+Place placeWithDepth(const Arguments& arguments, const std::string& name);
+
 // A depth, as a level and the share of the level below it.
 struct LevelBlend {
     int level = 0;

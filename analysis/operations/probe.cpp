@@ -66,11 +66,7 @@ struct Probe {
 Plan planProbe(const SourcePtr& source, const Arguments& arguments) {
     const FieldPtr field = source->field(arguments.text("var"));
     const FieldInfo& info = field->info();
-    Place place = arguments.place("at");
-    if (arguments.has("depth")) {
-        if (place.depthM) throw Error("the depth is given twice", "give it in --at or with --depth");
-        place.depthM = arguments.number("depth");
-    }
+    const Place place = placeWithDepth(arguments, "at");
     const auto cell = info.grid->cellAt(place.at);
     if (!cell) {
         throw Error(arguments.text("at") + " lies outside the grid of " + info.name,

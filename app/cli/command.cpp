@@ -1,6 +1,7 @@
 #include "app/cli/command.h"
 
 #include <CLI/CLI.hpp>
+#include <iostream>
 
 #include "app/cli/options.h"
 #include "data/core/text.h"
@@ -58,7 +59,7 @@ Command commandFrom(const CLI::App& app, const Operation& operation) {
         command.invocation.arguments.insert(given.extract(parameter.name));
     }
     if (given.contains("output")) command.output = given["output"];
-    if (given.contains("memory")) command.memoryMb = checked.number("memory");
+    if (given.contains("memory")) command.memoryBytes = static_cast<size_t>(checked.number("memory") * 1e6);
     return command;
 }
 
@@ -76,10 +77,18 @@ Command finished(int status, std::string message) { return {status, std::move(me
 
 bool Command::draws() const { return invocation.operation.empty() || !operation(invocation.operation).plan; }
 
-std::optional<std::string> Command::workspace() const {
-    const std::vector<std::string>& paths = invocation.source.paths;
-    if (paths.size() != 1 || !lowerCase(paths[0]).ends_with(".fluxscope")) return std::nullopt;
-    return paths[0];
+int runCommandLine(int argc, const char* const* argv, const std::function<int(const Command&)>& run) {
+    try {
+        const Command command = parseCommand(argc, argv);
+        if (!command.exitStatus) return run(command);
+        (*command.exitStatus == 0 ? std::cout : std::cerr) << command.message;
+        return *command.exitStatus;
+    } catch (const std::bad_alloc&) {
+        std::cerr << "fluxscope: there is not enough memory; use a smaller grid, or a larger machine\n";
+    } catch (const std::exception& error) {
+        std::cerr << "fluxscope: " << error.what() << '\n';
+    }
+    return exitFailure;
 }
 
 Command parseCommand(int argc, const char* const* argv) {

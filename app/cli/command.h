@@ -1,6 +1,7 @@
 // Turns a command line into plain data. Both executables parse with this, so that they agree.
 #pragma once
 
+#include <functional>
 #include <optional>
 #include <string>
 
@@ -19,16 +20,16 @@ struct Command {
     // For the window, the operation is empty, and "var" is the one argument there may be. Otherwise the
     // arguments have been checked against the declaration.
     Invocation invocation;
-    std::string output;  // -o, unless the operation declares a parameter "output" of its own
-    std::optional<double> memoryMb;
+    std::string output;      // -o, unless the operation declares a parameter "output" of its own
+    size_t memoryBytes = 0;  // 0 for the default
 
     // Whether it is fluxscope-view that runs this.
     bool draws() const;
-
-    // The path, if the source is one workspace file.
-    std::optional<std::string> workspace() const;
 };
 
 Command parseCommand(int argc, const char* const* argv);
+
+// The whole of a main(): parses, calls `run`, and turns what that throws into a message and an exit status.
+int runCommandLine(int argc, const char* const* argv, const std::function<int(const Command&)>& run);
 
 }  // namespace fluxscope

@@ -92,24 +92,17 @@ void run(const Command& command) {
 
 int main(int argc, char** argv) {
     using namespace fluxscope;
-    try {
-        const Command command = parseCommand(argc, argv);
-        if (command.exitStatus) {
-            (*command.exitStatus == 0 ? std::cout : std::cerr) << command.message;
-            return *command.exitStatus;
-        }
+    return runCommandLine(argc, argv, [argv](const Command& command) {
         if (command.draws()) handOverToViewer(argv);
-        run(command);
-        return 0;
-    } catch (const Cancelled&) {
-        std::cerr << "fluxscope: cancelled\n";
-        // Ending by the signal tells a shell to stop the loop or the script that this is part of.
-        kill(getpid(), interruptingSignal);
-        sleep(1);
-    } catch (const std::bad_alloc&) {
-        std::cerr << "fluxscope: there is not enough memory; use a smaller grid, or a larger machine\n";
-    } catch (const std::exception& error) {
-        std::cerr << "fluxscope: " << error.what() << '\n';
-    }
-    return exitFailure;
+        try {
+            run(command);
+            return 0;
+        } catch (const Cancelled&) {
+            std::cerr << "fluxscope: cancelled\n";
+            // Ending by the signal tells a shell to stop the loop or the script that this is part of.
+            kill(getpid(), interruptingSignal);
+            sleep(1);
+            return exitFailure;
+        }
+    });
 }

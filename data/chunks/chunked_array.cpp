@@ -9,8 +9,8 @@
 
 #include "data/chunks/chunk_cache.h"
 #include "data/core/error.h"
-#include "data/core/parallel.h"
 #include "data/dataset/samples.h"
+#include "data/device/parallel.h"
 
 namespace fluxscope {
 namespace {
@@ -120,7 +120,7 @@ void ChunkedArray::read(const Slab& slab, std::span<std::byte> samples) const {
     for (size_t d = 0; d < shape.size(); ++d) {
         touched[d] = (slab.start[d] + slab.count[d] - 1) / shape[d] - slab.start[d] / shape[d] + 1;
     }
-    isolatedParallelFor(product(touched), [&](size_t k) {
+    parallelEach(product(touched), [&](size_t k) {
         std::vector<size_t> origin(shape.size());
         for (size_t d = shape.size(); d-- > 0; k /= touched[d]) {
             origin[d] = (slab.start[d] / shape[d] + k % touched[d]) * shape[d];

@@ -18,6 +18,13 @@ namespace {
 
 }  // namespace
 
+void checkFolderOf(const std::filesystem::path& file) {
+    std::error_code error;
+    if (file.has_parent_path() && !is_directory(file.parent_path(), error)) {
+        throw Error("there is no folder " + file.parent_path().string(), "make it, or choose another");
+    }
+}
+
 void writeAtomically(const std::string& path, const std::function<void(const std::string&)>& write) {
     static std::atomic<int> count;
     std::filesystem::path temporary(path);

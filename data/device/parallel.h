@@ -1,4 +1,5 @@
-// Loops on all cores.
+// Loops on all cores. They rethrow the first exception, and may be nested, as every read of a field may be:
+// while one waits, its thread takes no work from an outer loop, so the caller's buffers and locks are safe.
 #pragma once
 
 #include <functional>

@@ -4,8 +4,8 @@
 
 #include "data/core/error.h"
 #include "data/core/lazy.h"
-#include "data/core/parallel.h"
 #include "data/core/text.h"
+#include "data/device/parallel.h"
 #include "data/grid/make_grid.h"
 #include "data/grid/mesh_locator.h"
 
@@ -192,7 +192,7 @@ private:
     template <class OfCell>
     std::vector<double> forCells(const OfCell& ofCell) const {
         std::vector<double> values(cellCount());
-        isolatedParallelFor(ny(), [&](size_t j) {
+        parallelEach(ny(), [&](size_t j) {
             for (int i = 0; i < nx(); ++i) values[j * nx() + i] = ofCell(i, j);
         });
         return values;

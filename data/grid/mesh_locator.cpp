@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <numeric>
 
-#include "data/core/parallel.h"
+#include "data/device/parallel.h"
 #include "data/grid/make_grid.h"
 
 namespace fluxscope {
@@ -83,7 +83,7 @@ void MeshLocator::forBuckets(const GeoBox& box, const Visit& visit) const {
 MeshLocator::MeshLocator(const Mesh& mesh) : mesh_(mesh) {
     const size_t across = mesh.columns - 1;
     std::vector<GeoBox> boxes(across * (mesh.rows - 1));
-    isolatedParallelFor(mesh.rows - 1, [&](size_t j) {
+    parallelEach(mesh.rows - 1, [&](size_t j) {
         for (size_t i = 0; i < across; ++i) {
             const auto corner = [&](int di, int dj) { return normalised(mesh.node(i + di, j + dj)); };
             boxes[j * across + i] =

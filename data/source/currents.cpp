@@ -4,7 +4,7 @@
 #include <array>
 
 #include "data/core/lazy.h"
-#include "data/core/parallel.h"
+#include "data/device/parallel.h"
 #include "data/grid/sphere.h"
 #include "data/units/units.h"
 
@@ -107,7 +107,7 @@ struct GridVelocity {
         return lazyTurns.get([this] {
             const Grid& grid = *components[0]->info().grid;
             std::vector<Turn> all(grid.cellCount());
-            isolatedParallelFor(grid.ny(), [&](size_t j) {
+            parallelEach(grid.ny(), [&](size_t j) {
                 for (int i = 0; i < grid.nx(); ++i) all[j * grid.nx() + i] = turnAt(grid, signs, i, j);
             });
             return all;

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "data/core/parallel.h"
 #include "data/core/text.h"
+#include "data/device/parallel.h"
 #include "data/units/units.h"
 
 namespace fluxscope {
@@ -31,7 +31,7 @@ public:
             ++runs.back().count;
         }
         const size_t perStep = values.size() / box.step.count;
-        isolatedParallelFor(runs.size(), [&](size_t k) {
+        parallelEach(runs.size(), [&](size_t k) {
             const Origin origin = origins_[runs[k].first];
             const Box part{{origin.step, runs[k].count}, box.level, box.j, box.i};
             pieces_[origin.piece].read(

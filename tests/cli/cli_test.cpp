@@ -64,11 +64,9 @@ private slots:
         QVERIFY(parse({}).draws() && !parse({}).exitStatus);
         const Command window = parse({"a.nc", "b.nc", "--var", "sst", "--memory", "500"});
         QVERIFY(window.invocation == (Invocation{"", {{"a.nc", "b.nc"}}, {{"var", "sst"}}}));
-        QCOMPARE(*window.memoryMb, 500.0);
-        QVERIFY(!window.workspace());
+        QCOMPARE(window.memoryBytes, 500'000'000U);
         const Command render = parse({"render", "w.fluxscope", "-o", "a.png"});
         QVERIFY(render.draws() && render.output.empty());
-        QCOMPARE(*render.workspace(), "w.fluxscope");
         QCOMPARE(render.invocation.arguments.at("output"), "a.png");
     }
 

@@ -6,7 +6,7 @@
 #include <QScopeGuard>
 #include <QTest>
 
-#include "data/core/parallel.h"
+#include "data/device/parallel.h"
 #include "data/netcdf/hdf5_index.h"
 #include "data/netcdf/netcdf_dataset.h"
 #include "data/source/source.h"
@@ -130,7 +130,7 @@ private slots:
 
         const FieldPtr field = openSource({{folder}})->field("");
         std::vector<double> found(240);
-        isolatedParallelFor(30, [&](size_t task) {
+        parallelEach(30, [&](size_t task) {
             for (int step = task; step < 240; step += 30) {
                 std::vector<float> map(200);
                 field->read(mapBox(field->info(), step), map);
