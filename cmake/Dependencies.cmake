@@ -5,8 +5,7 @@ find_package(TBB CONFIG REQUIRED)
 find_package(nlohmann_json CONFIG REQUIRED)
 find_package(CLI11 CONFIG REQUIRED)
 find_package(Qt6 REQUIRED COMPONENTS Core Gui Widgets Concurrent Test)
-find_package(VTK REQUIRED COMPONENTS CommonCore CommonDataModel RenderingCore RenderingOpenGL2
-                                     RenderingVolume RenderingVolumeOpenGL2)
+find_package(VTK REQUIRED COMPONENTS CommonCore CommonDataModel RenderingCore RenderingOpenGL2)
 
 # For libraries whose own CMake packages are absent or pull in more than we link.
 function(fluxscope_import name header library)

@@ -28,10 +28,10 @@ public:
 };
 
 struct LayerStatus {
-    std::optional<Error> error;     // why the layer is not drawn; it may hold questions
-    std::string note;               // such as "no vertical velocity: tracers keep their depth"
-    std::optional<Interval> range;  // the colour range in use
-    std::vector<float> histogram;   // counts of the step on show, over that range
+    std::optional<Error> error;    // why the layer is not drawn; it may hold questions
+    std::string note;              // such as "no vertical velocity: tracers keep their depth"
+    std::optional<Range> range;    // the colour range in use
+    std::vector<float> histogram;  // counts of the step on show, over that range
 };
 
 struct Frame {
@@ -40,12 +40,13 @@ struct Frame {
     std::vector<LayerStatus> layers;       // one for each of the scene's
     bool hasData = false;                  // every layer shows the scene's time, at least coarsely
     bool isFinal = false;                  // nothing finer is on its way
-    std::vector<bool> cachedSteps;         // of the timeline
-    std::string detail;                    // level of detail, in words
-    std::string backEnd;                   // "CUDA (card)", or "CPU (AVX2)" and why not CUDA
-    size_t cacheBytes = 0;
+    bool isCoarse = false;                 // some layer shows fewer cells than its field has
+
+    std::string detail;   // level of detail, in words
+    std::string backEnd;  // "CUDA (card)", or "CPU (AVX2)" and why not CUDA
+
     double exaggeration = 1;  // in use
-    double deepestM = 0;      // the bottom of the box
+
     int particleCount = 0;
 };
 

@@ -14,14 +14,21 @@ namespace fluxscope {
 
 struct FrameRequest {
     enum class Quality {
-        Moving,  // from what is cached, at a resolution that keeps the frame rate up
-        Still,   // from what is cached, at full resolution
-        Final,   // waits for the finest data; the first layer that fails throws
+        Dragging,  // from what is cached, as coarse as it takes to keep the frame rate up
+        Playing,   // the same, with a lower frame rate and the opaque scene at its best
+        Still,     // from what is cached, at full resolution
+        Final,     // waits for the finest data; the first layer that fails throws
     };
 
-    QSize size;  // in device-independent pixels
+    QSize size;  // in device pixels
     double pixelRatio = 1;
     Quality quality = Quality::Final;
+};
+
+struct CacheState {
+    std::vector<bool> steps;  // of the last scene's timeline: whether all layers have each at their finest
+    size_t bytes = 0;
+    size_t budgetBytes = 0;
 };
 
 // Make, use and destroy it on one thread, which then owns its OpenGL context. A QGuiApplication must
@@ -30,7 +37,7 @@ class Renderer {
 public:
     struct Options {
         size_t cacheBytes = 0;  // 0 is a quarter of RAM
-        // Called from a loading thread when drawing again would give a better frame.
+        // Called from a loading thread whenever something has arrived.
         std::function<void()> onArrival;
     };
 
@@ -40,6 +47,8 @@ public:
 
     // A null source is one that is not open: its layers are left out.
     Frame draw(const Scene& scene, std::span<const SourcePtr> sources, const FrameRequest& request);
+
+    CacheState cacheState() const;
 
 private:
     struct State;

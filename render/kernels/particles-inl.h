@@ -68,9 +68,9 @@ FLUXSCOPE_LANES void run(const EmitTracers& kernel, int first) {
     const F x = (i + 0.5F) / static_cast<float>(kernel.nx);
     const Vector3<F> unit = {select(x > 1.F, x - 1.F, x),
                              (lerp(from.y, to.y, share) + 0.5F) / static_cast<float>(kernel.ny),
-                             kernel.squareRootDepth ? sqrt(depth) : depth};
+                             (kernel.squareRootDepth ? sqrt(depth) : depth) - kernel.lift};
 
-    Four<F> colour = {1.F, 1.F, 1.F, 1.F};
+    Four<F> colour = {kernel.plain.x, kernel.plain.y, kernel.plain.z, 1.F};
     if (kernel.variable.corners) {
         const F shade = shadeAt(kernel.variable, unitToVoxel(kernel.variable.shape, unit));
         colour = classify(kernel.emission.colours, shade);

@@ -53,7 +53,9 @@ struct EmitTracers {
     float headShare = 1;     // of the way to it from the one before
     float unitPerMetre = 0;  // of depth; 0 puts tracers on the surface
     bool squareRootDepth = false;
-    Voxels variable;  // colours them; white without corners
+    float lift = 0;          // keeps tracers at the surface above a map that lies there
+    Voxels variable;         // colours them, if it has corners
+    Vec3 plain = {1, 1, 1};  // their colour otherwise
 
     static constexpr int grain = 4096;
     int count() const { return trails.tracerCount * trailLength; }

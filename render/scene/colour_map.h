@@ -1,6 +1,7 @@
 // The built-in colour maps.
 #pragma once
 
+#include <QLinearGradient>
 #include <array>
 #include <cstdint>
 #include <string>
@@ -15,5 +16,8 @@ std::vector<std::string> colourMapNames();
 
 // Throws, listing the names, if there is no such map.
 const ColourMap& colourMap(const std::string& name);
+
+// From the area's left edge to its right.
+QLinearGradient gradientOf(const ColourMap& colours, const QRectF& area);
 
 }  // namespace fluxscope

@@ -1,9 +1,7 @@
 // The choices that give a good picture of a source with no dialog.
 #pragma once
 
-#include <span>
 #include <string>
-#include <vector>
 
 #include "data/source/source.h"
 #include "render/scene/scene.h"
@@ -19,8 +17,5 @@ FieldPtr leadingField(const Source& source);
 // Layers and view for one variable: a volume in the box if it has depth; a slice otherwise, on the globe
 // if it is global; with flux particles if it is a carbon flux.
 Scene defaultScene(const Source& source, int sourceIndex, const std::string& variable);
-
-// The field whose steps Scene::time counts: the first layer's that has any. Null if none has.
-FieldPtr timelineField(const Scene& scene, std::span<const SourcePtr> sources);
 
 }  // namespace fluxscope

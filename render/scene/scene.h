@@ -11,10 +11,10 @@ namespace fluxscope {
 
 enum class ViewKind { Map, Globe, Box };
 
-struct Interval {
+struct Range {
     double low = 0;
     double high = 1;
-    bool operator==(const Interval&) const = default;
+    bool operator==(const Range&) const = default;
 };
 
 // A corner of the opacity curve, both within 0..1. The position is a share of the colour range.
@@ -23,6 +23,8 @@ struct OpacityPoint {
     double opacity = 0;
     bool operator==(const OpacityPoint&) const = default;
 };
+
+inline constexpr int mostParticlesInLayer = 1'000'000;
 
 struct Layer {
     enum class Kind {
@@ -38,8 +40,8 @@ struct Layer {
     bool visible = true;
 
     std::string colourMap = "viridis";
-    std::optional<Interval> range;  // if absent, a robust range of the first step
-    bool centredOnZero = false;     // makes that automatic range symmetric
+    std::optional<Range> range;  // if absent, a robust range of the whole series
+    bool centredOnZero = false;  // makes that automatic range symmetric
 
     // Volume
     std::vector<OpacityPoint> opacity = {{0, 0.05}, {1, 0.8}};
@@ -78,9 +80,9 @@ enum class DepthScale { Linear, SquareRoot };
 
 // The kept share of each axis of the data's box: left to right, front to back, top to bottom.
 struct Clip {
-    Interval x;
-    Interval y;
-    Interval z;
+    Range x;
+    Range y;
+    Range z;
     bool operator==(const Clip&) const = default;
 };
 

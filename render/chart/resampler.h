@@ -1,0 +1,54 @@
+// Brings maps from their grid onto a regular lattice of a chart. For pictures only.
+#pragma once
+
+#include <QSize>
+#include <memory>
+#include <span>
+#include <vector>
+
+#include "data/field/field.h"
+#include "render/chart/chart.h"
+
+namespace fluxscope {
+
+// The lattice that shows every cell of the grid, with at most `longestSide` nodes a side. Where nodes cannot
+// sit on the cells' centres it has several to a cell, up to `finest`.
+QSize latticeFor(const Chart& chart, const Grid& grid, int longestSide, int finest);
+
+// How many of the grid's cells lie between two nodes, at least 1.
+double cellsPerNode(const Chart& chart, const Grid& grid, QSize lattice);
+
+// Node (i, j) is at ((i + 0.5) / width, (j + 0.5) / height) of the chart.
+class Resampler {
+public:
+    // A node is missing where its cell is. Linear interpolation leaves out missing neighbours.
+    enum class Method { Nearest, Linear };
+
+    // Remembers the last few, since every step of a field needs the same one.
+    static std::shared_ptr<const Resampler> shared(const Chart& chart,
+                                                   const std::shared_ptr<const Grid>& grid, QSize lattice);
+
+    Resampler(const Chart& chart, std::shared_ptr<const Grid> grid, QSize lattice);
+
+    size_t nodeCount() const { return static_cast<size_t>(lattice_.width()) * lattice_.height(); }
+    bool covers(int i, int j) const;
+    void read(const Field& field, int step, int level, Method method, std::span<float> nodes) const;
+
+private:
+    // Along one axis of the grid: the node's cell, its neighbour on the node's side, and that one's weight.
+    struct Tap {
+        int cell = -1;  // outside the grid
+        int neighbour = 0;
+        float weight = 0;
+    };
+    static Tap tapAt(double index, int count, bool wraps);
+
+    Chart chart_;
+    std::shared_ptr<const Grid> grid_;
+    QSize lattice_;
+    bool separable_;  // then there are taps for each column and row, else for each node
+    std::vector<Tap> across_;
+    std::vector<Tap> up_;
+};
+
+}  // namespace fluxscope

@@ -1,0 +1,208 @@
+#include "render/frame/annotations.h"
+
+#include <QPainter>
+#include <QPainterPath>
+#include <algorithm>
+
+#include "render/scene/colour_map.h"
+#include "render/scene/labels.h"
+#include "render/scene/palette.h"
+
+namespace fluxscope {
+namespace {
+
+constexpr double margin = 16;
+
+class Annotator {
+public:
+    Annotator(QImage& image, const Annotations& annotations)
+        : in_(annotations),
+          palette_(paletteFor(annotations.scene.dark)),
+          size_(image.deviceIndependentSize()),
+          painter_(&image) {
+        painter_.setRenderHints(QPainter::Antialiasing | QPainter::TextAntialiasing);
+    }
+
+    void drawHeading() {
+        double y = margin;
+        if (in_.timeline && !in_.setting.timeAsHeight) {
+            y = write(dateLabel(*in_.timeline, in_.scene.time), {margin, y}, Qt::AlignLeft | Qt::AlignTop, 19,
+                      palette_.text)
+                    .bottom();
+        }
+        write(QString::fromStdString(in_.scene.caption), {margin, y}, Qt::AlignLeft | Qt::AlignTop, 13,
+              palette_.mutedText);
+        QStringList remarks;
+        if (in_.setting.view != ViewKind::Map && in_.setting.deepestM > 0) {
+            const bool isRoot = in_.setting.depthScale == DepthScale::SquareRoot;
+            const double factor = in_.setting.exaggeration;
+            remarks << "Depth × " +
+                           numberLabel(factor < 10 ? factor : std::round(factor), factor < 10 ? 2 : 6) +
+                           (isRoot ? ", square-root scale" : "");
+        }
+        if (!in_.remark.isEmpty()) remarks << in_.remark;
+        y = margin;
+        for (const QString& remark : remarks)
+            y = write(remark, {size_.width() - margin, y}, Qt::AlignRight | Qt::AlignTop, 12,
+                      palette_.mutedText)
+                    .bottom();
+    }
+
+    void drawLegends() {
+        constexpr double gap = 44;
+        const double count = static_cast<double>(in_.legends.size());
+        const double width = std::min(340.0, (size_.width() - 4 * margin - gap * (count - 1)) / count);
+        double left = (size_.width() - count * width - gap * (count - 1)) / 2;
+        for (const Legend& legend : in_.legends) {
+            drawLegend(legend, {left, size_.height() - 38, width, 10});
+            left += width + gap;
+        }
+    }
+
+    void drawOutlines() {
+        const Setting charted = in_.setting.space.globe ? in_.setting.wholeEarth() : in_.setting;
+        QPainterPath path;
+        for (const GeoBox& box : in_.scene.outlines) {
+            traceLines(path, outlineOf(charted.chart, box),
+                       [&](QPointF unit) { return in_.viewpoint.project(charted.world(unit)); });
+        }
+        painter_.strokePath(path, QPen(palette_.background, 3.6));
+        painter_.strokePath(path, QPen(palette_.accent, 1.8));
+    }
+
+    // Where the graticule meets the two edges of the box's base that are nearest to the camera.
+    void drawDegrees() {
+        const Setting& setting = in_.setting;
+        if (setting.space.globe || !in_.art) return;
+        const double base = setting.deepestM > 0 || setting.timeAsHeight ? 1 : 0;
+        const Vec3 camera = in_.viewpoint.eye({1, 1}).position;
+        const bool isMap = setting.view == ViewKind::Map;
+        const QPointF nearSide(!isMap && camera.x > 0, !isMap && camera.y > 0);
+        for (const GraticuleLine& line : in_.art->graticule) {
+            for (const QPolygonF& piece : line.pieces) {
+                for (const QPointF end : {piece.front(), piece.back()}) {
+                    if (std::abs(line.isMeridian ? end.y() - nearSide.y() : end.x() - nearSide.x()) > 1e-6)
+                        continue;
+                    const QPointF outward =
+                        line.isMeridian ? QPointF(0, nearSide.y() - 0.5) : QPointF(nearSide.x() - 0.5, 0);
+                    drawTick(line.isMeridian ? longitudeLabel(line.degrees) : latitudeLabel(line.degrees),
+                             setting.world(end, base), setting.world(end + outward / 50, base));
+                }
+            }
+        }
+    }
+
+    // On the upright edge of the box that is furthest to the right.
+    void drawHeights() {
+        const Setting& setting = in_.setting;
+        if (setting.view != ViewKind::Box) return;
+        const auto screenX = [&](QPointF unit) {
+            return in_.viewpoint.project(setting.world(unit)).value_or(QPointF()).x();
+        };
+        const QPointF corner =
+            std::ranges::max({QPointF(0, 0), QPointF(1, 0), QPointF(0, 1), QPointF(1, 1)}, {}, screenX);
+        const auto tick = [&](const QString& label, double down) {
+            const Vec3 at = setting.world(corner, down);
+            drawTick(label, at, at + in_.viewpoint.eye({1, 1}).right * 0.01F);
+        };
+        if (setting.timeAsHeight && in_.timeline) {
+            const double count = static_cast<double>(in_.timeline->steps.size());
+            for (int step = 0; step < count; step += static_cast<int>(count / 6) + 1)
+                tick(dateLabel(*in_.timeline, step), 1 - (step + 0.5) / count);
+        }
+        if (setting.deepestM == 0) return;
+        std::vector<double> depths = roundTicks({0, setting.deepestM}, 3);
+        if (setting.depthScale == DepthScale::SquareRoot) {
+            depths = {0, roundTicks({0, setting.deepestM}, 1).back()};
+            for (const double share : {0.25, 0.05})
+                depths.push_back(roundTicks({0, setting.deepestM * share}, 2).back());
+            if (depths[1] == 0) depths[1] = roundTicks({0, setting.deepestM}, 3).back();
+        }
+        for (const double depth : depths) tick(numberLabel(depth, 6) + " m", setting.unitOfDepth(depth));
+    }
+
+private:
+    QRectF boxOf(const QString& text, QPointF anchor, Qt::Alignment alignment, int pixels) {
+        QFont font(fontFamily);
+        font.setPixelSize(pixels);
+        painter_.setFont(font);
+        return painter_.boundingRect(QRectF(anchor, QSizeF(0, 0)), alignment | Qt::TextSingleLine, text);
+    }
+
+    // With a halo of the background, so that it can be read over data.
+    QRectF write(const QString& text, QPointF anchor, Qt::Alignment alignment, int pixels,
+                 const QColor& colour) {
+        const QRectF box = boxOf(text, anchor, alignment, pixels);
+        const int flags = Qt::TextSingleLine | Qt::TextDontClip;
+        QColor halo = palette_.background;
+        halo.setAlpha(170);
+        painter_.setPen(halo);
+        for (const QPointF shift : {QPointF(-1, 0), QPointF(1, 0), QPointF(0, -1), QPointF(0, 1)})
+            painter_.drawText(box.translated(shift), flags, text);
+        painter_.setPen(colour);
+        painter_.drawText(box, flags, text);
+        taken_.push_back(box);
+        return box;
+    }
+
+    bool isFree(const QRectF& box) const {
+        return QRectF({0, 0}, size_).contains(box) && std::ranges::none_of(taken_, [&](const QRectF& other) {
+                   return other.intersects(box.adjusted(-3, 0, 3, 0));
+               });
+    }
+
+    // Left out where it would run into other words.
+    void drawTick(const QString& label, Vec3 at, Vec3 outward) {
+        const std::optional<QPointF> from = in_.viewpoint.project(at);
+        const std::optional<QPointF> to = in_.viewpoint.project(outward);
+        if (!from || !to || *from == *to) return;
+        const QPointF way = (*to - *from) / QLineF(*from, *to).length();
+        const QSizeF size = boxOf(label, {}, Qt::AlignCenter, 12).size();
+        const QPointF centre =
+            *from + QPointF(way.x() * (8 + size.width() / 2), way.y() * (7 + size.height() / 2));
+        if (!isFree(boxOf(label, centre, Qt::AlignCenter, 12))) return;
+        write(label, centre, Qt::AlignCenter, 12, palette_.mutedText);
+        painter_.drawLine(*from, *from + way * 5);
+    }
+
+    // The pointed ends say that values beyond the range take the last colour.
+    void drawLegend(const Legend& legend, const QRectF& bar) {
+        const QPointF point(7, 0);
+        painter_.setBrush(gradientOf(colourMap(legend.colourMap), bar));
+        painter_.setPen(QPen(palette_.mutedText, 0.7));
+        painter_.drawPolygon(
+            QPolygonF({bar.topLeft(), bar.topRight(), QPointF(bar.right(), bar.center().y()) + point,
+                       bar.bottomRight(), bar.bottomLeft(), QPointF(bar.left(), bar.center().y()) - point}));
+        taken_.push_back(bar);
+        boxOf(legend.title, {}, Qt::AlignCenter, 13);
+        write(painter_.fontMetrics().elidedText(legend.title, Qt::ElideMiddle, qRound(bar.width()) + 36),
+              {bar.center().x(), bar.top() - 5}, Qt::AlignHCenter | Qt::AlignBottom, 13, palette_.text);
+        for (const double value : roundTicks(legend.range, bar.width() > 220 ? 5 : 3)) {
+            const QPointF at(bar.left() + bar.width() * (value - legend.range.low) /
+                                              (legend.range.high - legend.range.low),
+                             bar.bottom());
+            write(numberLabel(value, 7), at + QPointF(0, 5), Qt::AlignHCenter | Qt::AlignTop, 12,
+                  palette_.text);
+            painter_.drawLine(at, at + QPointF(0, 3));
+        }
+    }
+
+    const Annotations& in_;
+    Palette palette_;
+    QSizeF size_;
+    QPainter painter_;
+    std::vector<QRectF> taken_;
+};
+
+}  // namespace
+
+void annotate(QImage& image, const Annotations& annotations) {
+    Annotator annotator(image, annotations);
+    annotator.drawOutlines();
+    annotator.drawHeading();
+    annotator.drawLegends();
+    annotator.drawHeights();
+    annotator.drawDegrees();
+}
+
+}  // namespace fluxscope

@@ -1,0 +1,236 @@
+#include "render/frame/renderer.h"
+
+#include <QElapsedTimer>
+#include <algorithm>
+
+#include "render/frame/annotations.h"
+#include "render/frame/cast.h"
+#include "render/frame/pace.h"
+#include "render/kernels/half_angle_pass.h"
+#include "render/layers/scenery.h"
+#include "render/opaque/opaque_pass.h"
+#include "render/scene/labels.h"
+#include "render/scene/palette.h"
+
+namespace fluxscope {
+namespace {
+
+using Quality = FrameRequest::Quality;
+
+// All that lives on one back end.
+struct Engine {
+    explicit Engine(BackendChoice chosen)
+        : choice(std::move(chosen)),
+          cast(choice.backend),
+          particles(choice.backend),
+          halfAngle(choice.backend) {}
+
+    BackendChoice choice;
+    Cast cast;
+    ParticleStore particles;
+    HalfAnglePass halfAngle;
+};
+
+// What is to be drawn, once the caches have been asked.
+struct Gathering {
+    std::vector<Contribution> layers;
+    Scenery::Parts scenery;
+};
+
+void throwFirstError(const std::vector<LayerStatus>& statuses) {
+    for (const LayerStatus& status : statuses) {
+        if (status.error) throw Error(*status.error);
+    }
+}
+
+std::vector<Legend> legendsOf(const std::vector<Contribution>& layers) {
+    std::vector<Legend> legends;
+    for (const Contribution& layer : layers) {
+        if (layer.legend && std::ranges::find(legends, *layer.legend) == legends.end())
+            legends.push_back(*layer.legend);
+    }
+    return legends;
+}
+
+// Fills in all of the frame that is not the picture.
+void report(Frame& frame, const std::vector<Contribution>& layers, std::span<const FieldPtr> fields) {
+    double coarseness = 1;
+    frame.hasData = true;
+    frame.particleCount = 0;
+    for (size_t n = 0; n < layers.size(); ++n) {
+        const Contribution& layer = layers[n];
+        if (!fields[n]) continue;
+        frame.layers[n] = layer.status;
+        frame.hasData = frame.hasData && layer.isCurrent;
+        frame.particleCount += layer.particleCount;
+        coarseness = std::max(coarseness, layer.coarseness);
+    }
+    frame.isCoarse = coarseness >= 1.1;
+    frame.detail = !frame.hasData   ? "Loading"
+                   : frame.isCoarse ? std::format("1/{:.2g} resolution", coarseness)
+                                    : "Full resolution";
+}
+
+}  // namespace
+
+struct Renderer::State {
+    explicit State(Options options)
+        : cache(options.cacheBytes ? options.cacheBytes : defaultMemoryBudget(),
+                std::move(options.onArrival)) {}
+
+    Frame draw(const Scene& scene, std::span<const SourcePtr> sources, const FrameRequest& request);
+    QImage paint(const Scene& scene, const Setting& setting, const Viewpoint& viewpoint,
+                 const Gathering& gathering, const FrameRequest& request);
+
+    OpaquePass opaque;
+    Scenery scenery;
+    std::optional<Engine> engine;
+    int timelineSteps = 0;
+    std::vector<std::function<std::string(int)>> stepKeys;  // of the layers that follow the timeline
+    Pace dragging{0.036};
+    Pace playing{0.066};
+    StreamCache cache;
+};
+
+Frame Renderer::State::draw(const Scene& scene, std::span<const SourcePtr> sources,
+                            const FrameRequest& request) {
+    stepKeys.clear();
+    timelineSteps = 0;
+    const bool waits = request.quality == Quality::Final;
+    Frame frame = {.hasData = true, .isFinal = true, .backEnd = engine->choice.description};
+    const std::vector<FieldPtr> fields = fieldsOf(scene, sources, frame.layers);
+    if (waits) throwFirstError(frame.layers);
+    if (std::ranges::count(fields, FieldPtr()) == std::ssize(fields)) {
+        cache.want({});
+        frame.image = QImage(request.size, QImage::Format_RGB32);
+        frame.image.fill(paletteFor(scene.dark).background);
+        frame.image.setDevicePixelRatio(request.pixelRatio);
+        return frame;
+    }
+    const Setting setting = settingOf(scene, fields);
+    const auto viewpoint =
+        std::make_shared<Viewpoint>(setting, scene.camera(), QSizeF(request.size) / request.pixelRatio);
+    const FieldPtr timeline = timelineField(scene, sources);
+    const auto deep = std::ranges::find_if(
+        fields, [](const FieldPtr& field) { return field && field->info().levelCount() > 1; });
+    const bool hasFloor = setting.view != ViewKind::Map && setting.deepestM > 0;
+
+    Gathering gathering;
+    do {
+        Feed feed(cache, waits);
+        gathering = {engine->cast.gather(scene, sources, fields, setting, timeline.get(), feed),
+                     scenery.draw(scene, setting,
+                                  hasFloor ? sources[scene.layers[deep - fields.begin()].source] : nullptr,
+                                  hasFloor ? *deep : nullptr, viewpoint->direction(scene.light),
+                                  request.quality == Quality::Dragging, feed)};
+        report(frame, gathering.layers, fields);
+        frame.isFinal = feed.isComplete();
+        feed.send();
+        if (!waits) break;
+        throwFirstError(frame.layers);
+        cache.waitForWanted();
+    } while (!frame.isFinal);
+
+    frame.image = paint(scene, setting, *viewpoint, gathering, request);
+    annotate(frame.image, {scene, setting, *viewpoint, gathering.scenery.art.get(),
+                           timeline ? &*timeline->info().time : nullptr, legendsOf(gathering.layers),
+                           frame.isCoarse || !frame.hasData ? QString::fromStdString(frame.detail) : ""});
+    frame.picker = viewpoint;
+
+    frame.exaggeration = setting.exaggeration;
+    timelineSteps = timeline ? timeline->info().stepCount() : 0;
+    for (size_t n = 0; n < fields.size() && timeline; ++n) {
+        const auto& keyOfStep = gathering.layers[n].keyOfStep;
+        if (keyOfStep && fields[n]->info().time == timeline->info().time) stepKeys.push_back(keyOfStep);
+    }
+    return frame;
+}
+
+QImage Renderer::State::paint(const Scene& scene, const Setting& setting, const Viewpoint& viewpoint,
+                              const Gathering& gathering, const FrameRequest& request) {
+    const bool isDragged = request.quality == Quality::Dragging;
+    const bool moves = isDragged || request.quality == Quality::Playing;
+    const double scale = moves ? (isDragged ? dragging : playing).scale() : 1;
+    const QSize pixels = (request.size * scale).expandedTo({1, 1});
+    Shot shot = {.medium = {.space = setting.space},
+                 .eye = viewpoint.eye(pixels),
+                 .lightDirection = viewpoint.direction(scene.light),
+                 .shadow = setting.view == ViewKind::Map ? 0 : static_cast<float>(scene.light.shadow),
+                 .samplesPerVoxel = isDragged ? static_cast<float>(scale) * 0.8F
+                                    : moves   ? 0.8F
+                                              : 1.5F};
+    OpaqueShot opaqueShot = {gathering.scenery.drawables,
+                             shot.eye,
+                             viewpoint.nearDepth(),
+                             viewpoint.farDepth(),
+                             paletteFor(scene.dark).background,
+                             static_cast<float>(std::max(std::round(request.pixelRatio * scale), 1.0)),
+                             !isDragged};
+    bool hasSheet = false;
+    for (const Contribution& layer : gathering.layers) {
+        opaqueShot.drawables.insert(opaqueShot.drawables.end(), layer.drawables.begin(),
+                                    layer.drawables.end());
+        hasSheet = hasSheet || !layer.drawables.empty();
+        if (layer.medium) shot.medium = *layer.medium;
+        shot.particleCount += layer.particleCount;
+        shot.occupied.low.z = std::min(shot.occupied.low.z, -layer.particleHeight);
+    }
+    // A playing slice makes VTK draw every frame.
+    if (moves && hasSheet) opaqueShot.smoothEdges = false;
+    shot.backdrop = opaque.draw(opaqueShot);
+    // A slice's colours are read against the colour bar, so no shadow falls on it.
+    shot.backdrop.shadowShare = hasSheet ? 0 : 0.6F;
+    if (!shot.medium.voxels.corners && hasSheet) shot.shadow = 0;
+
+    engine->particles.resize(shot.particleCount);
+    shot.particles = engine->particles.from(0);
+    const float referencePixel =
+        viewpoint.pixelSize() * static_cast<float>(request.size.height() / request.pixelRatio / 720);
+    for (int first = 0; const Contribution& layer : gathering.layers) {
+        if (layer.particleCount > 0) layer.emitParticles(engine->particles.from(first), referencePixel);
+        first += layer.particleCount;
+    }
+    QImage image(pixels, QImage::Format_RGB32);
+    if (image.isNull()) throw std::bad_alloc();
+    engine->halfAngle.draw(shot, {reinterpret_cast<uint32_t*>(image.bits()),
+                                  static_cast<size_t>(pixels.width()) * pixels.height()});
+    if (pixels != request.size)
+        image = image.scaled(request.size, Qt::IgnoreAspectRatio, Qt::SmoothTransformation);
+    image.setDevicePixelRatio(request.pixelRatio);
+    return image;
+}
+
+Renderer::Renderer(Options options) : state_(std::make_unique<State>(std::move(options))) {}
+Renderer::~Renderer() = default;
+
+CacheState Renderer::cacheState() const {
+    const StreamCache& cache = state_->cache;
+    CacheState result = {std::vector<bool>(state_->timelineSteps), cache.bytes(), cache.budgetBytes()};
+    // A timeline has few pixels to show them in, so of a long series only some are looked up.
+    const int stride = state_->timelineSteps / 256 + 1;
+    for (int step = 0; step < state_->timelineSteps; ++step) {
+        const auto holds = [&](const auto& keyOf) { return cache.holds(keyOf(step)); };
+        result.steps[step] =
+            step % stride == 0 ? std::ranges::all_of(state_->stepKeys, holds) : result.steps[step - 1];
+    }
+    return result;
+}
+
+Frame Renderer::draw(const Scene& scene, std::span<const SourcePtr> sources, const FrameRequest& request) {
+    QElapsedTimer timer;
+    timer.start();
+    Frame frame;
+    try {
+        if (!state_->engine) state_->engine.emplace(preferredBackend());
+        frame = state_->draw(scene, sources, request);
+    } catch (const DeviceError& error) {
+        state_->cache.want({});  // forgets the loads that failed on the GPU
+        state_->engine.emplace(cpuBackend(error.cause));
+        frame = state_->draw(scene, sources, request);
+    }
+    if (request.quality == Quality::Dragging) state_->dragging.record(timer.nsecsElapsed() * 1e-9);
+    if (request.quality == Quality::Playing) state_->playing.record(timer.nsecsElapsed() * 1e-9);
+    return frame;
+}
+
+}  // namespace fluxscope

@@ -1,0 +1,156 @@
+#include "render/frame/viewpoint.h"
+
+#include <algorithm>
+
+namespace fluxscope {
+namespace {
+
+// The tangent of half the vertical field of view, 24°. The slicing needs every ray within 45° of the view.
+constexpr float halfHeight = 0.2126F;
+constexpr float widestHalfDiagonal = 0.7F;
+
+// Room for the date above a picture, and for labels and colour bars below it.
+constexpr float topMargin = 40;
+constexpr float bottomMargin = 92;
+constexpr float sideMargin = 56;
+
+float sine(double degrees) { return static_cast<float>(std::sin(degrees * radiansPerDegree)); }
+float cosine(double degrees) { return static_cast<float>(std::cos(degrees * radiansPerDegree)); }
+
+}  // namespace
+
+Viewpoint::Viewpoint(const Setting& setting, const Camera& camera, QSizeF size)
+    : setting_(setting), size_(size) {
+    const bool isMap = setting.view == ViewKind::Map;
+    const LonLat place = camera.target.value_or(middle());
+    Vec3 target = setting.world(setting.chart.unitOf(place),
+                                setting.view == ViewKind::Box && setting.deepestM > 0 ? 0.5 : 0);
+    if (setting.timeAsHeight && !setting.space.globe) target.z = -setting.space.size.z / 2;
+    if (setting.space.globe) {
+        up_ = normalised(target);
+        east_ = {-sine(place.lon), cosine(place.lon), 0};
+        north_ = cross(up_, east_);
+    }
+    const double azimuth = isMap ? 0 : camera.azimuth;
+    view_.forward = toward(azimuth, isMap ? -90 : -camera.elevation);
+    view_.right = toward(azimuth + 90, 0);
+    view_.up = cross(view_.right, view_.forward);
+    view_.width = qRound(size.width());
+    view_.height = qRound(size.height());
+    view_.perspective = !isMap;
+    view_.pixelSize = 2 * std::min<float>(halfHeight / size.height(),
+                                          widestHalfDiagonal / std::hypot(size.width(), size.height()));
+
+    distance_ = fittingDistance(camera) / static_cast<float>(std::clamp(camera.zoom, 0.05, 500.0));
+    if (isMap) {
+        view_.pixelSize *= distance_;
+        distance_ = 3;
+    }
+    const float lowered = std::min<float>((bottomMargin - topMargin) / 2, size.height() / 20) * pixelSize();
+    view_.position = target - view_.forward * distance_ - view_.up * lowered;
+    nearDepth_ = std::max(distance_ - 2.5F, distance_ / 20);
+    farDepth_ = distance_ + 2.5F;
+}
+
+LonLat Viewpoint::middle() const {
+    const LonLat place = setting_.chart.placeAt({0.5, 0.5});
+    // A whole globe is seen from a little north, over the Pacific.
+    return setting_.space.globe && setting_.chart.wraps() && std::abs(place.lat) < 30 ? LonLat{-150, 15}
+                                                                                      : place;
+}
+
+float Viewpoint::fittingDistance(const Camera& camera) const {
+    // The tangents of the half angles that the scene may fill.
+    const float across =
+        view_.pixelSize * std::max<float>(size_.width() - 2 * sideMargin, size_.width() * 0.7) / 2;
+    const float up = view_.pixelSize *
+                     std::max<float>(size_.height() - topMargin - bottomMargin, size_.height() * 0.7) / 2;
+    const Vec3 box = setting_.space.size;
+    if (setting_.view == ViewKind::Map) return std::max(box.x / 2 / across, box.y / 2 / up);
+    if (setting_.space.globe) {
+        const float reach = static_cast<float>(std::max(setting_.chart.widthM(), setting_.chart.heightM()) /
+                                               earthRadiusM / 2);
+        return std::min(1.F / std::sin(std::atan(std::min(across, up))) - 1,
+                        1.2F * reach / std::min(across, up));
+    }
+    // As seen from the default azimuth, so that the box does not swell and shrink as it turns.
+    const double turn = Scene().boxCamera.azimuth;
+    const float wide = (box.x * std::abs(cosine(turn)) + box.y * std::abs(sine(turn))) / 2;
+    const float deep = (box.x * std::abs(sine(turn)) + box.y * std::abs(cosine(turn))) / 2;
+    const float tall = deep * std::abs(sine(camera.elevation)) + box.z / 2 * cosine(camera.elevation);
+    return std::max(wide / across, tall / up) + 0.6F * deep * cosine(camera.elevation);
+}
+
+Vec3 Viewpoint::toward(double azimuth, double elevation) const {
+    return (east_ * sine(azimuth) + north_ * cosine(azimuth)) * cosine(elevation) + up_ * sine(elevation);
+}
+
+View Viewpoint::eye(QSize pixels) const {
+    View eye = view_;
+    eye.pixelSize *= static_cast<float>(size_.height() / pixels.height());
+    eye.width = pixels.width();
+    eye.height = pixels.height();
+    return eye;
+}
+
+float Viewpoint::pixelSize() const {
+    return view_.perspective ? view_.pixelSize * distance_ : view_.pixelSize;
+}
+
+Vec3 Viewpoint::direction(const Light& light) const { return toward(light.azimuth, light.elevation) * -1; }
+
+std::optional<QPointF> Viewpoint::project(Vec3 world) const {
+    const Vec3 pixel = pixelOf(view_, world);
+    if (pixel.z < nearDepth_ || (setting_.space.globe && dot(world, view_.position - world) < 0)) return {};
+    return QPointF(pixel.x + 0.5, view_.height - 0.5 - pixel.y);
+}
+
+std::optional<QPointF> Viewpoint::pointOf(LonLat place) const { return project(setting_.world(place)); }
+
+std::optional<LonLat> Viewpoint::placeAt(QPointF point) const {
+    const auto [origin, direction] = pixelRay(view_, static_cast<float>(point.x() - 0.5),
+                                              static_cast<float>(view_.height - 0.5 - point.y()));
+    if (setting_.space.globe) {
+        const Vec3 way = normalised(direction);
+        const Vec3 closest = origin - way * dot(origin, way);
+        if (dot(closest, closest) > 1) return {};
+        const Vec3 hit = closest - way * std::sqrt(1 - dot(closest, closest));
+        return LonLat{std::atan2(hit.y, hit.x) / radiansPerDegree,
+                      std::atan2(hit.z, std::hypot(hit.x, hit.y)) / radiansPerDegree};
+    }
+    const float t = -origin.z / direction.z;
+    const Vec3 hit = origin + direction * t;
+    const QPointF unit(hit.x / setting_.space.size.x + 0.5, hit.y / setting_.space.size.y + 0.5);
+    if (!(t > 0) || !QRectF(0, 0, 1, 1).contains(unit)) return {};
+    return setting_.chart.placeAt(unit);
+}
+
+Camera Viewpoint::turned(Camera camera, QPointF drag) const {
+    if (setting_.view == ViewKind::Map) return panned(camera, drag);
+    constexpr double degreesPerPixel = 0.3;
+    camera.azimuth = std::remainder(camera.azimuth + drag.x() * degreesPerPixel, 360);
+    camera.elevation =
+        std::clamp(camera.elevation + drag.y() * degreesPerPixel, setting_.space.globe ? 12.0 : 2.0, 90.0);
+    return camera;
+}
+
+Camera Viewpoint::panned(Camera camera, QPointF drag) const {
+    const float foreshortening = std::max(std::abs(dot(view_.forward, up_)), 0.3F);
+    const Vec3 moved = (cross(up_, view_.right) * static_cast<float>(drag.y() / foreshortening) -
+                        view_.right * static_cast<float>(drag.x())) *
+                       pixelSize();
+    const LonLat from = camera.target.value_or(middle());
+    if (setting_.space.globe) {
+        camera.target = {
+            wrapLongitude(from.lon + dot(moved, east_) / std::max(cosine(from.lat), 0.2F) / radiansPerDegree),
+            std::clamp(from.lat + dot(moved, north_) / radiansPerDegree, -90.0, 90.0)};
+        return camera;
+    }
+    const QPointF unit = setting_.chart.unitOf(from) +
+                         QPointF(moved.x / setting_.space.size.x, moved.y / setting_.space.size.y);
+    camera.target =
+        setting_.chart.placeAt({std::clamp(unit.x(), 0.001, 0.999), std::clamp(unit.y(), 0.0, 1.0)});
+    return camera;
+}
+
+}  // namespace fluxscope

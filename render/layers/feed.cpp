@@ -1,0 +1,22 @@
+#include "render/layers/feed.h"
+
+#include <algorithm>
+
+#include "data/device/cuda_runtime.h"
+
+namespace fluxscope {
+
+void Feed::send() {
+    std::ranges::stable_sort(wishes_, {}, [](const auto& wish) { return wish.first; });
+    std::vector<StreamCache::Request> requests;
+    requests.reserve(wishes_.size());
+    for (auto& [urgency, request] : wishes_) requests.push_back(std::move(request));
+    cache_.want(std::move(requests));
+}
+
+Residence::Residence(Backend backend) : backend_(backend) {
+    // The other half is for the volume on show, the light buffer and the particles.
+    if (backend == Backend::Cuda) uploads_ = std::make_shared<DeviceCache>(backend, cuda::freeBytes() / 2);
+}
+
+}  // namespace fluxscope

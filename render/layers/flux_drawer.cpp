@@ -1,0 +1,147 @@
+// A surface flux as particles: born at a rate proportional to |flux| x area, rising where the sea releases
+// carbon and sinking where it takes it up.
+#include <cmath>
+
+#include "data/units/carbon_flux.h"
+#include "render/chart/resampler.h"
+#include "render/kernels/kernels.h"
+#include "render/kernels/live_volume.h"
+#include "render/layers/colouring.h"
+#include "render/scene/labels.h"
+
+namespace fluxscope {
+namespace {
+
+struct FluxData {
+    Array<float> values;
+    Array<uint32_t> cumulative;
+    double total = 0;  // of |flux| x area
+    double area = 0;   // of the whole field, with or without values
+    std::vector<float> sample;
+};
+
+FluxData readFlux(const Field& field, int step, const Chart& chart, QSize lattice) {
+    const auto resampler = Resampler::shared(chart, field.info().grid, lattice);
+    const size_t nodes = resampler->nodeCount();
+    FluxData data = {Array<float>(Backend::Host, nodes), Array<uint32_t>(Backend::Host, nodes)};
+    resampler->read(field, step, 0, Resampler::Method::Nearest, data.values.span());
+    std::vector<double> sums(nodes);
+    for (int j = 0, n = 0; j < lattice.height(); ++j) {
+        for (int i = 0; i < lattice.width(); ++i, ++n) {
+            const double area =
+                resampler->covers(i, j)
+                    ? chart.areaScale({(i + 0.5) / lattice.width(), (j + 0.5) / lattice.height()})
+                    : 0;
+            const float value = data.values.data()[n];
+            data.area += area;
+            sums[n] = data.total += std::isfinite(value) ? std::abs(value) * area : 0;
+        }
+    }
+    for (size_t n = 0; n < nodes; ++n)
+        data.cumulative.data()[n] = data.total > 0 ? static_cast<uint32_t>(sums[n] / data.total * 0x1p31) : 0;
+    data.sample = sortedSample(data.values.span());
+    return data;
+}
+
+// A diverging map ends in colours too dark to see on a dark sea or sky, so particles use its brighter middle.
+std::vector<Quad> particleColours(const Layer& layer, bool dark) {
+    const std::vector<Quad> full = transferOf(layer, 0);
+    std::vector<Quad> colours(full.size());
+    for (size_t entry = 0; entry < full.size(); ++entry) {
+        const double offset = entry / (full.size() - 1.0) - 0.5;
+        const double reach = dark ? 0.14 + 0.2 * std::abs(offset) : 0.28 + 0.3 * std::abs(offset);
+        colours[entry] = layer.centredOnZero
+                             ? full[std::lround((0.5 + std::copysign(reach, offset)) * (full.size() - 1))]
+                             : full[entry];
+    }
+    return colours;
+}
+
+class FluxDrawer : public Drawer {
+public:
+    explicit FluxDrawer(Backend backend) : colours_(backend) {}
+
+    Contribution draw(const DrawContext& context) override {
+        const FieldPtr& field = context.field;
+        const FieldInfo& info = field->info();
+        if (info.positive == Positive::Unknown) {
+            throw Error("it is not known which way a positive " + info.name + " goes",
+                        "give --set " + info.name + ".positive=up (into the air) or down",
+                        openFluxQuestions(info));
+        }
+        const Setting& setting = context.setting;
+        const QSize lattice = latticeFor(setting.chart, *info.grid, 1024, 3);
+        const auto loads = [field, lattice, chart = setting.chart](int step) {
+            return Load<FluxData>{
+                std::format("flux {} {} {}", keyOf(field), chart.key(), step),
+                size_t{8} * lattice.width() * lattice.height() + sampleBytes, [=](const Progress&) {
+                    return std::make_shared<FluxData>(readFlux(*field, step, chart, lattice));
+                }};
+        };
+        const Moment moment = context.momentOf(*field);
+        const std::optional<Range> range = colourRange(context, field, 0);
+        const auto before = context.feed.get(loads(moment.before), Feed::Second);
+        const auto after = context.feed.get(loads(moment.after), Feed::Second);
+        prefetchSteps(context.feed, moment, info.stepCount(), loads);
+        Contribution result = {.keyOfStep = [loads](int step) { return loads(step).key; }};
+        if (!range || !before || !after) return result;
+
+        // All slots are in use when the mean |flux| is this share of the colour range's end.
+        constexpr double busiest = 0.35;
+        const double ceiling = busiest * std::max(std::abs(range->low), std::abs(range->high));
+        std::vector<std::shared_ptr<const void>> held;
+        const auto stepOf = [&](const std::shared_ptr<const FluxData>& data) {
+            const auto cumulative = context.residence.of(data, data->cumulative);
+            const auto values = context.residence.of(data, data->values);
+            held.insert(held.end(), {cumulative, values});
+            return EmitFlux::Step{cumulative.get(), values.get(),
+                                  static_cast<float>(data->total / (ceiling * data->area))};
+        };
+        const double clock =
+            info.stepCount() > 1 ? moment.before + static_cast<double>(moment.share) : context.time;
+        const double shadePerValue = (lastShade - firstShade) / (range->high - range->low);
+        const float flight = 0.05F * std::min(std::max(setting.space.size.x, setting.space.size.y), 1.8F);
+        const int slotCount =
+            (context.layer.count + lanes::widestPacket - 1) / lanes::widestPacket * lanes::widestPacket;
+        const EmitFlux kernel = {.emission = {setting.space, setting.clip,
+                                              colours_.assign(particleColours(context.layer, context.dark))},
+                                 .before = stepOf(before),
+                                 .after = stepOf(after),
+                                 .step = static_cast<int>(clock),
+                                 .share = static_cast<float>(clock - std::floor(clock)),
+                                 .nx = lattice.width(),
+                                 .ny = lattice.height(),
+                                 .upward = info.positive == Positive::Up ? 1.F : -1.F,
+                                 .shadePerValue = static_cast<float>(shadePerValue),
+                                 .shadeOfZero = static_cast<float>(firstShade - range->low * shadePerValue),
+                                 .height = flight / setting.space.size.z,
+                                 .seed = static_cast<uint32_t>(context.layer.seed),
+                                 .slotCount = slotCount};
+
+        result.isCurrent = true;
+        result.status = {
+            .note = "particles rise where the sea releases carbon, and sink where it takes it up",
+            .range = range,
+            .histogram = histogramOf(before->sample, *range)};
+        result.legend = {titleOf(info), context.layer.colourMap, *range};
+        result.particleCount = slotCount * fluxStreakLength;
+        result.particleHeight = kernel.height;
+        result.emitParticles = [kernel, held, backend = context.residence.backend(),
+                                sizePx = context.layer.sizePx](Particles particles, float pixelSize) {
+            EmitFlux launch = kernel;
+            launch.emission.radius = static_cast<float>(sizePx / 2 * pixelSize);
+            launch.emission.particles = particles;
+            dispatch(backend, RenderKernel(launch));
+        };
+        return result;
+    }
+
+private:
+    TransferTable colours_;
+};
+
+}  // namespace
+
+std::unique_ptr<Drawer> makeFluxDrawer(Backend backend) { return std::make_unique<FluxDrawer>(backend); }
+
+}  // namespace fluxscope

@@ -1,0 +1,48 @@
+// A field as a shadowed volume.
+#include "render/layers/colouring.h"
+#include "render/layers/volume_stream.h"
+#include "render/scene/labels.h"
+
+namespace fluxscope {
+namespace {
+
+class VolumeDrawer : public Drawer {
+public:
+    explicit VolumeDrawer(Backend backend) : stream_(backend) {}
+
+    Contribution draw(const DrawContext& context) override {
+        const FieldInfo& info = context.field->info();
+        const Setting& setting = context.setting;
+        if (info.levelCount() == 1 && !setting.timeAsHeight) {
+            throw Error(info.name + " has neither depth nor time to make a volume of",
+                        "show it as a map or on the globe");
+        }
+        Contribution result;
+        const std::optional<Range> range = colourRange(context, context.field, std::nullopt);
+        if (!range) return result;
+        result.isCurrent = stream_.update(context, context.field, *range);
+        result.keyOfStep = VolumeStream::stepKeys(context, context.field);
+        if (!stream_.hasVolume()) return result;
+
+        // The optical depth of the full height, so that the look does not change with the exaggeration.
+        constexpr double fullOpticalDepth = 24;
+        const double extinction = fullOpticalDepth * context.layer.density / setting.space.size.z;
+        result.medium =
+            stream_.live().medium(setting.space, setting.clip, transferOf(context.layer, extinction));
+        result.coarseness = stream_.coarseness();
+        result.legend = {titleOf(info), context.layer.colourMap, *range};
+        result.status = {.note = setting.timeAsHeight ? "no depth: time is the height" : "",
+                         .range = range,
+                         .histogram = histogramOf(stream_.sample(), *range)};
+        return result;
+    }
+
+private:
+    VolumeStream stream_;
+};
+
+}  // namespace
+
+std::unique_ptr<Drawer> makeVolumeDrawer(Backend backend) { return std::make_unique<VolumeDrawer>(backend); }
+
+}  // namespace fluxscope

@@ -1,0 +1,48 @@
+#include "render/scene/colour_map.h"
+
+#include <QResource>
+#include <map>
+
+#include "data/core/error.h"
+#include "data/core/text.h"
+
+namespace fluxscope {
+namespace {
+
+const std::map<std::string, ColourMap>& allMaps() {
+    static const std::map<std::string, ColourMap> maps = [] {
+        std::map<std::string, ColourMap> read;
+        for (const std::string& line :
+             split(QResource(":/colours/maps.txt").uncompressedData().toStdString(), "\n")) {
+            const std::vector<std::string> words = split(line);
+            ColourMap& map = read[words.front()];
+            for (size_t n = 0; n < map.size(); ++n)
+                map[n] = 0xff000000 | std::stoul(words[n + 1], nullptr, 16);
+        }
+        return read;
+    }();
+    return maps;
+}
+
+}  // namespace
+
+std::vector<std::string> colourMapNames() {
+    std::vector<std::string> names;
+    for (const auto& [name, map] : allMaps()) names.push_back(name);
+    return names;
+}
+
+QLinearGradient gradientOf(const ColourMap& colours, const QRectF& area) {
+    QLinearGradient gradient(area.topLeft(), area.topRight());
+    for (size_t n = 0; n < colours.size(); n += 5) gradient.setColorAt(n / 255.0, QColor(colours[n]));
+    return gradient;
+}
+
+const ColourMap& colourMap(const std::string& name) {
+    const auto found = allMaps().find(name);
+    if (found == allMaps().end())
+        throw Error("there is no colour map '" + name + "'", "use one of " + join(colourMapNames()));
+    return found->second;
+}
+
+}  // namespace fluxscope

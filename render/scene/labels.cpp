@@ -1,0 +1,85 @@
+#include "render/scene/labels.h"
+
+#include <QRegularExpression>
+#include <cmath>
+
+#include "render/scene/timeline.h"
+
+namespace fluxscope {
+namespace {
+
+QString degreesLabel(double degrees, int decimals, const char* hemisphere) {
+    const double size = std::abs(degrees);
+    return (decimals < 0 ? QString::number(size) : QString::number(size, 'f', decimals)) + "°" + hemisphere;
+}
+
+}  // namespace
+
+QString typesetUnits(const std::string& units) {
+    static const QRegularExpression celsius("^(deg(rees?)?[ _]?C(elsius)?|celsius)$",
+                                            QRegularExpression::CaseInsensitiveOption);
+    // Digits after a unit's name are a power, except in 1e-3 and in formulas such as CO2.
+    static const QRegularExpression power(R"((?<=[a-z])(?<!\de)(?:\^|\*\*)?(-?\d+))");
+    QString text = QString::fromStdString(units).trimmed();
+    if (celsius.match(text).hasMatch()) return "°C";
+    text.replace(QRegularExpression(R"(\bu(?=atm|mol|g\b))"), "µ")
+        .replace("CO2", "CO₂")
+        .replace("1e-3", "10⁻³");
+    for (auto match = power.match(text); match.hasMatch(); match = power.match(text)) {
+        QString raised;
+        for (const QChar c : match.captured(1))
+            raised += c == '-' ? QChar(u'⁻') : QStringView(u"⁰¹²³⁴⁵⁶⁷⁸⁹")[c.digitValue()];
+        text.replace(match.capturedStart(), match.capturedLength(), raised);
+    }
+    return text;
+}
+
+QString titleOf(const FieldInfo& field) {
+    // Some files hold a remark where the long name belongs.
+    constexpr size_t longestName = 42;
+    const bool isName =
+        !field.longName.empty() && field.longName.size() <= longestName && !field.longName.ends_with('.');
+    QString title = QString::fromStdString(isName ? field.longName : field.name).trimmed();
+    if (isName && title.size() > 1 && title[1].isLower()) title[0] = title[0].toUpper();
+    title.replace(" CO2", " CO₂");
+    return field.units.empty() ? title : title + " (" + typesetUnits(field.units) + ")";
+}
+
+QString numberLabel(double value, int significantDigits) {
+    return QString::number(value + 0.0, 'g', significantDigits).replace('-', u'−');
+}
+
+QString longitudeLabel(double degrees, int decimals) {
+    const double lon = wrapLongitude(degrees);
+    return degreesLabel(lon, decimals, lon == 0 || lon == -180 ? "" : lon > 0 ? "E" : "W");
+}
+
+QString latitudeLabel(double degrees, int decimals) {
+    return degreesLabel(degrees, decimals, degrees == 0 ? "" : degrees > 0 ? "N" : "S");
+}
+
+QString dateLabel(const TimeAxis& axis, double step) {
+    const std::vector<TimeStep>& steps = axis.steps;
+    const double spacing = steps.size() > 1
+                               ? (steps.back().instant - steps.front().instant) / (steps.size() - 1)
+                               : steps.front().durationSeconds();
+    const QString iso = QString::fromStdString(isoTime(axis.calendar, secondsAt(axis, step)));
+    const QString day = iso.section('T', 0, 0);
+    if (spacing > 27 * secondsPerDay) return day.chopped(3);
+    return spacing > 2 * secondsPerDay ? day : day + " " + iso.section('T', 1).left(5);
+}
+
+std::vector<double> roundTicks(Range range, int count) {
+    const double rough = (range.high - range.low) / count;
+    if (!(rough > 0) || !std::isfinite(rough)) return {};
+    const double decade = std::pow(10, std::floor(std::log10(rough)));
+    const double lead = rough / decade;
+    const double step = decade * (lead < 1.5 ? 1 : lead < 3.2 ? 2 : lead < 7 ? 5 : 10);
+    std::vector<double> ticks;
+    const double first = std::ceil(range.low / step - 1e-9);
+    for (int n = 0; n <= 2 * count && (first + n) * step <= range.high + 1e-9 * step; ++n)
+        ticks.push_back((first + n) * step);
+    return ticks;
+}
+
+}  // namespace fluxscope

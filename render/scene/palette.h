@@ -1,0 +1,29 @@
+// The font and colours of everything in a picture that is not data.
+#pragma once
+
+#include <QColor>
+
+namespace fluxscope {
+
+// The environment brings it.
+inline constexpr const char* fontFamily = "Ubuntu";
+
+struct Palette {
+    QColor background;
+    QColor land;
+    QColor seaFloor;
+    QColor wall;
+    QColor coast;
+    QColor graticule;
+    QColor text;
+    QColor mutedText;
+    QColor accent;
+};
+
+inline Palette paletteFor(bool dark) {
+    if (dark)
+        return {0x0d1117, 0x565a58, 0x344659, 0x1d242d, 0xc3cad1, 0x55626f, 0xe8edf2, 0x9aa7b4, 0xffc94d};
+    return {0xffffff, 0xd9d5ca, 0xc4ced8, 0x9c9a94, 0x3a424a, 0xa3adb8, 0x161b22, 0x57606a, 0xd9480f};
+}
+
+}  // namespace fluxscope

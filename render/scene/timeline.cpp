@@ -1,0 +1,57 @@
+#include "render/scene/timeline.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "analysis/advection/drift.h"
+
+namespace fluxscope {
+namespace {
+
+Moment momentAt(double step, int count) {
+    const double held = std::clamp(step, 0.0, count - 1.0);
+    const int before = static_cast<int>(held);
+    return {before, held > before ? before + 1 : before, static_cast<float>(held - before)};
+}
+
+}  // namespace
+
+FieldPtr baseField(const Layer& layer, std::span<const SourcePtr> sources) {
+    if (layer.source < 0 || layer.source >= std::ssize(sources) || !sources[layer.source]) return nullptr;
+    const Source& source = *sources[layer.source];
+    return layer.kind == Layer::Kind::Tracers ? currentsOf(source).east : source.field(layer.variable);
+}
+
+FieldPtr timelineField(const Scene& scene, std::span<const SourcePtr> sources) {
+    for (const Layer& layer : scene.layers) {
+        try {
+            if (FieldPtr field = baseField(layer, sources); field && field->info().time) return field;
+        } catch (const Error&) {
+            continue;  // the layer's own status reports it
+        }
+    }
+    return nullptr;
+}
+
+double secondsAt(const TimeAxis& axis, double step) {
+    const Moment moment = momentAt(step, static_cast<int>(axis.steps.size()));
+    return std::lerp(axis.steps[moment.before].instant, axis.steps[moment.after].instant, moment.share);
+}
+
+Moment momentOf(const FieldInfo& field, const Field* timeline, double time) {
+    if (!field.time || !timeline) return {};
+    const TimeAxis& axis = *timeline->info().time;
+    if (axis == *field.time) return momentAt(time, field.stepCount());
+
+    // Calendars meet by their months, so that February 30 has a place in any of them.
+    const double seconds = fromMonths(field.time->calendar, toMonths(axis.calendar, secondsAt(axis, time)));
+    const std::vector<TimeStep>& steps = field.time->steps;
+    const auto after = std::ranges::upper_bound(steps, seconds, {}, &TimeStep::instant);
+    if (after == steps.begin() || after == steps.end())
+        return momentAt(after - steps.begin(), field.stepCount());
+    const auto before = after - 1;
+    return momentAt(before - steps.begin() + (seconds - before->instant) / (after->instant - before->instant),
+                    field.stepCount());
+}
+
+}  // namespace fluxscope
