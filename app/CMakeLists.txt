@@ -1,1 +1,14 @@
 add_subdirectory(cli)
+
+fluxscope_library(workspace FOLDERS workspace PUBLIC fluxscope_analysis)
+
+fluxscope_library(window FOLDERS window window/model window/panels window/widgets
+  PUBLIC fluxscope_workspace fluxscope_render Qt6::Widgets Qt6::Concurrent
+  PRIVATE imported::qwt)
+set_target_properties(fluxscope_window PROPERTIES AUTOMOC ON)
+
+fluxscope_sources(view view)
+add_executable(fluxscope-view ${view})
+target_link_libraries(fluxscope-view PRIVATE fluxscope_cli fluxscope_window)
+
+add_custom_target(application DEPENDS fluxscope fluxscope-view demo)

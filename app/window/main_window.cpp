@@ -1,0 +1,217 @@
+#include "app/window/main_window.h"
+
+#include <QDropEvent>
+#include <QLabel>
+#include <QMenuBar>
+#include <QMessageBox>
+#include <QMimeData>
+#include <QScreen>
+#include <QScrollArea>
+#include <QSplitter>
+#include <QStatusBar>
+
+#include "app/window/menus.h"
+#include "app/window/model/edits.h"
+#include "app/window/panels/panels.h"
+#include "app/window/theme.h"
+#include "app/window/widgets/file_dialogs.h"
+#include "app/window/widgets/layouts.h"
+#include "app/window/widgets/notice.h"
+#include "app/window/widgets/view_widget.h"
+#include "app/workspace/workspace_file.h"
+#include "render/scene/defaults.h"
+
+namespace fluxscope {
+namespace {
+
+// The part at `stretching` takes up any change of size.
+QSplitter* splitOf(Qt::Orientation orientation, std::initializer_list<QWidget*> parts,
+                   const QList<int>& sizes, int stretching) {
+    auto* splitter = new QSplitter(orientation);
+    for (QWidget* part : parts) splitter->addWidget(part);
+    splitter->setChildrenCollapsible(false);
+    splitter->setHandleWidth(2);
+    splitter->setStretchFactor(stretching, 1);
+    splitter->setSizes(sizes);
+    return splitter;
+}
+
+}  // namespace
+
+MainWindow::MainWindow(size_t cacheBytes)
+    : studio_(cacheBytes),
+      view_(new ViewWidget(studio_)),
+      complaint_(new Notice(studio_.document, true)),
+      fault_(new Notice(studio_.document)) {
+    follow();
+    complaint_->setObjectName("complaint");
+    fault_->setObjectName("fault");
+    setAcceptDrops(true);
+    setContextMenuPolicy(Qt::NoContextMenu);
+    addFileMenu();
+    const SharedActions actions = addMenus(*this, studio_, *view_);
+
+    QLabel* heading = headingLabel("Sources");
+    heading->setIndent(8);
+    QWidget* left = splitOf(Qt::Vertical,
+                            {stacked({heading, makeSourcesPanel(studio_)}),
+                             makeLayersPanel(studio_, actions.addLayer, actions.removeLayer)},
+                            {400, 170}, 0);
+    QWidget* middle = stacked({complaint_, fault_, view_, makeTimelinePanel(studio_, actions.playback)});
+    view_->setSizePolicy(QSizePolicy::Expanding, QSizePolicy::Expanding);
+    QWidget* right = scrolling(stacked({makeLayerProperties(studio_), makeViewProperties(studio_), nullptr}));
+    right->setMinimumWidth(284);
+    QWidget* top = splitOf(Qt::Horizontal, {left, middle, right}, {215, 900, 284}, 1);
+    setCentralWidget(splitOf(Qt::Vertical, {top, makeAnalysesPanel(studio_)}, {600, 260}, 0));
+    fillStatusBar(*statusBar(), studio_, *view_);
+    resize(QSize(1500, 920).boundedTo(screen()->availableSize()));
+
+    connect(&studio_, &Studio::changed, this, &MainWindow::follow);
+    connect(&studio_, &Studio::frameArrived, this, &MainWindow::showFirstFault);
+    connect(&studio_.document, &Document::edited, this, [this] { setWindowModified(!file_.empty()); });
+    connect(&studio_.renderThread, &RenderThread::failed, this, &MainWindow::complain);
+    connect(&studio_.renderThread, &RenderThread::saved, this,
+            [this](const QString& file) { statusBar()->showMessage("Saved " + file, 6000); });
+}
+
+// The panels refer to the studio, so they go first.
+MainWindow::~MainWindow() {
+    studio_.blockSignals(true);
+    studio_.document.blockSignals(true);
+    studio_.pool.blockSignals(true);
+    delete takeCentralWidget();
+    setStatusBar(nullptr);
+}
+
+void MainWindow::addFileMenu() {
+    const auto open = [this](bool folder) {
+        askWhatToOpen(this, folder, [this](const QStringList& paths) { openPaths(paths); });
+    };
+    const auto saveAs = [this] {
+        askWhereToSave(this, "Save the workspace", "Workspace (*.fluxscope)",
+                       [this](const QString& file) { save(file.toStdString()); });
+    };
+    QMenu* menu = menuBar()->addMenu("&File");
+    menu->addAction("Open…", QKeySequence::Open, this, [open] { open(false); });
+    menu->addAction("Open folder…", QKeySequence("Ctrl+Shift+O"), this, [open] { open(true); });
+    menu->addAction("Open the demo", this, &MainWindow::openDemo);
+    menu->addSeparator();
+    menu->addAction("Save workspace", QKeySequence::Save, this,
+                    [this, saveAs] { file_.empty() ? saveAs() : save(file_); });
+    menu->addAction("Save workspace as…", QKeySequence("Ctrl+Shift+S"), this, saveAs);
+    menu->addAction("Save picture…", QKeySequence("Ctrl+E"), this, [this] {
+        askWhereToSave(this, "Save the view", "PNG picture (*.png)",
+                       [this](const QString& file) { studio_.savePicture(file.toStdString()); });
+    });
+    menu->addSeparator();
+    menu->addAction("Quit", QKeySequence("Ctrl+Q"), this, &QWidget::close);
+}
+
+void MainWindow::openPaths(const QStringList& paths) {
+    SourceSpec spec;
+    for (const QString& path : paths) spec.paths.push_back(path.toStdString());
+    if (!spec.paths.empty()) open(spec);
+}
+
+void MainWindow::open(SourceSpec spec, const std::string& variable) {
+    if (const auto file = workspaceNamedBy(spec)) return openWorkspace(*file, false);
+    for (std::string& path : spec.paths) path = std::filesystem::absolute(path).lexically_normal();
+    statusBar()->showMessage("Opening " + sourceName(spec) + "…");
+    const auto work = [spec, variable](const Progress& progress) {
+        SourcePtr source = openSource(spec, progress);
+        defaultScene(*source, 0, variable);  // throws if there is nothing to show
+        return source;
+    };
+    const auto show = [this, variable](const SourcePtr& source) {
+        statusBar()->clearMessage();
+        complaint_->display(std::nullopt);
+        studio_.setPlaying(false);
+        studio_.pool.offer(source);
+        const bool replacesDemo = std::exchange(isDemo_, false);
+        studio_.document.edit([&](Workspace& workspace) {
+            if (replacesDemo) workspace = {.scene = {.dark = workspace.scene.dark}};
+            std::vector<SourceSpec>& sources = workspace.sources;
+            const int index = static_cast<int>(std::ranges::find(sources, source->spec) - sources.begin());
+            if (index == std::ssize(sources)) sources.push_back(source->spec);
+            showVariable(workspace, *source, {index, variable});
+        });
+        studio_.selectLayer(0);
+    };
+    opening_.start(work, show, [this](const Error& error) { complain(error); });
+}
+
+void MainWindow::openDemo() { openWorkspace(demoWorkspace(), true); }
+
+void MainWindow::openWorkspace(const std::filesystem::path& file, bool isDemo) {
+    if (!mayDiscard()) return;
+    const auto show = [this, file, isDemo](const Workspace& workspace) {
+        complaint_->display(std::nullopt);
+        file_ = isDemo ? "" : file;
+        isDemo_ = isDemo;
+        // As an edit, so that what it replaces can be had back.
+        studio_.document.edit([&](Workspace& current) { current = workspace; });
+        studio_.selectLayer(0);
+        studio_.setPlaying(isDemo);
+        setWindowModified(false);
+    };
+    opening_.start([file](const Progress&) { return loadWorkspace(file); }, show,
+                   [this](const Error& error) { complain(error); });
+}
+
+void MainWindow::save(const std::filesystem::path& file) try {
+    saveWorkspace(studio_.document.workspace(), file);
+    file_ = file;
+    isDemo_ = false;
+    setWindowModified(false);
+    follow();
+} catch (...) {
+    complain(currentError());
+}
+
+bool MainWindow::mayDiscard() {
+    if (!isWindowModified()) return true;
+    const auto answer = QMessageBox::question(this, "Fluxscope", "Save the changes to this workspace?",
+                                              QMessageBox::Save | QMessageBox::Discard | QMessageBox::Cancel);
+    if (answer == QMessageBox::Save) save(file_);
+    return answer == QMessageBox::Discard || !isWindowModified();
+}
+
+void MainWindow::follow() {
+    const Workspace& workspace = studio_.document.workspace();
+    if (std::exchange(dark_, workspace.scene.dark) != workspace.scene.dark) applyTheme(workspace.scene.dark);
+    const QString name = !file_.empty()              ? QString::fromStdString(file_.filename())
+                         : workspace.sources.empty() ? ""
+                                                     : sourceName(workspace.sources.back());
+    setWindowTitle(name + (name.isEmpty() ? "[*]Fluxscope" : "[*] – Fluxscope"));
+    showFirstFault();
+}
+
+void MainWindow::showFirstFault() {
+    for (int source = 0; source < std::ssize(studio_.document.workspace().sources); ++source) {
+        if (const auto error = studio_.pool.error(source)) return fault_->display(error, source);
+    }
+    for (int index = 0; const Layer& layer : studio_.scene().layers) {
+        const LayerStatus* status = studio_.statusOf(index++);
+        if (status && status->error && layer.visible) return fault_->display(status->error, layer.source);
+    }
+    fault_->display(std::nullopt);
+}
+
+void MainWindow::complain(const Error& error) {
+    statusBar()->clearMessage();
+    complaint_->display(error);
+}
+
+void MainWindow::dragEnterEvent(QDragEnterEvent* event) { event->setAccepted(event->mimeData()->hasUrls()); }
+
+void MainWindow::dropEvent(QDropEvent* event) {
+    QStringList paths;
+    for (const QUrl& url : event->mimeData()->urls()) {
+        if (url.isLocalFile()) paths << url.toLocalFile();
+    }
+    openPaths(paths);
+}
+
+void MainWindow::closeEvent(QCloseEvent* event) { event->setAccepted(mayDiscard()); }
+
+}  // namespace fluxscope

@@ -1,0 +1,53 @@
+// The window: lays out the panels around the view, and opens and saves files.
+#pragma once
+
+#include <QMainWindow>
+#include <filesystem>
+#include <optional>
+
+#include "app/window/model/studio.h"
+#include "app/window/model/task.h"
+
+namespace fluxscope {
+
+class Notice;
+class ViewWidget;
+
+class MainWindow : public QMainWindow {
+public:
+    explicit MainWindow(size_t cacheBytes = 0);
+    ~MainWindow() override;
+
+    Studio& studio() { return studio_; }
+
+    // A workspace file replaces the document. Data join it, and are shown at once.
+    void open(SourceSpec spec, const std::string& variable = {});
+    void openDemo();
+
+protected:
+    void dragEnterEvent(QDragEnterEvent* event) override;
+    void dropEvent(QDropEvent* event) override;
+    void closeEvent(QCloseEvent* event) override;
+
+private:
+    void addFileMenu();
+    void openPaths(const QStringList& paths);
+    void openWorkspace(const std::filesystem::path& file, bool isDemo);
+    void save(const std::filesystem::path& file);
+    // Asks, if a workspace that has a file was edited since it was saved.
+    bool mayDiscard();
+    void follow();
+    void showFirstFault();
+    void complain(const Error& error);
+
+    Studio studio_;
+    Task opening_;
+    ViewWidget* view_;
+    Notice* complaint_;  // about something that the user asked for
+    Notice* fault_;      // of a source or a layer, for as long as it lasts
+    std::filesystem::path file_;
+    bool isDemo_ = false;
+    std::optional<bool> dark_;
+};
+
+}  // namespace fluxscope

@@ -1,0 +1,129 @@
+#include "app/window/model/edits.h"
+
+#include <algorithm>
+
+#include "data/core/text.h"
+#include "data/units/carbon_flux.h"
+#include "render/scene/defaults.h"
+
+namespace fluxscope {
+namespace {
+
+const FieldInfo* infoOf(const Studio& studio, const Subject& subject) {
+    const SourcePtr source = subject.source < 0 ? nullptr : studio.pool.source(subject.source);
+    if (!source) return nullptr;
+    const auto found = std::ranges::find(source->fields, subject.variable,
+                                         [](const FieldPtr& field) { return field->info().name; });
+    return found == source->fields.end() ? nullptr : &(*found)->info();
+}
+
+Subject fluxSubject(const Studio& studio) {
+    std::vector<Subject> candidates = {selectedSubject(studio)};
+    for (const Layer& layer : studio.scene().layers) candidates.push_back({layer.source, layer.variable});
+    const auto flux = std::ranges::find_if(candidates, [&](const Subject& subject) {
+        const FieldInfo* info = infoOf(studio, subject);
+        return info && looksLikeCarbonFlux(*info);
+    });
+    return flux == candidates.end() ? candidates.front() : *flux;
+}
+
+}  // namespace
+
+Subject selectedSubject(const Studio& studio) {
+    const int index = studio.selectedLayer();
+    Subject subject = {static_cast<int>(studio.document.workspace().sources.size()) - 1};
+    if (index >= 0) subject = {studio.scene().layers[index].source, studio.scene().layers[index].variable};
+    const SourcePtr source = subject.source < 0 ? nullptr : studio.pool.source(subject.source);
+    if (!source || source->fields.empty()) return {};
+    if (!infoOf(studio, subject)) subject.variable = leadingField(*source)->info().name;
+    return subject;
+}
+
+void showVariable(Workspace& workspace, const Source& source, const Subject& subject) {
+    Scene& scene = workspace.scene;
+    const Scene fitting = defaultScene(source, subject.source, subject.variable);
+    if (scene.layers.empty() || scene.layers.front().source != subject.source) {
+        scene = {.view = fitting.view, .dark = scene.dark};
+        workspace.stepsPerSecond = Workspace().stepsPerSecond;
+    }
+    // A surface field can stay on the globe or the map, wherever the user had it.
+    if (scene.view == ViewKind::Box || fitting.layers.front().kind == Layer::Kind::Volume)
+        scene.view = fitting.view;
+    scene.layers = fitting.layers;
+}
+
+void addLayer(Studio& studio, Layer::Kind kind, const Subject& subject) {
+    const FieldInfo* info = infoOf(studio, subject);
+    if (!info) return;
+    Layer layer = defaultLayer(kind, *studio.pool.source(subject.source), subject.source,
+                               kind == Layer::Kind::Tracers ? "" : subject.variable);
+    studio.document.edit([&](Workspace& workspace) {
+        Scene& scene = workspace.scene;
+        if (kind == Layer::Kind::Volume && scene.view == ViewKind::Map) scene.view = ViewKind::Box;
+        const auto twin = std::ranges::find_if(scene.layers, [&](const Layer& other) {
+            return other.source == layer.source && other.variable == layer.variable;
+        });
+        if (kind == Layer::Kind::Slice && info->levelCount() > 1) {
+            layer.depthM = info->depth->depthsM[info->levelCount() / 2];
+            // It shares the colours of the layer that it cuts through, and so its colour bar.
+            if (twin != scene.layers.end()) {
+                const LayerStatus* status = studio.statusOf(static_cast<int>(twin - scene.layers.begin()));
+                layer.colourMap = twin->colourMap;
+                layer.range = status ? status->range : twin->range;
+            }
+        }
+        scene.layers.push_back(layer);
+    });
+    studio.selectLayer(static_cast<int>(studio.scene().layers.size()) - 1);
+}
+
+void removeSelectedLayer(Studio& studio) {
+    const int index = studio.selectedLayer();
+    if (index >= 0)
+        studio.document.edit([index](Workspace& workspace) {
+            workspace.scene.layers.erase(workspace.scene.layers.begin() + index);
+        });
+}
+
+void releaseTracers(Studio& studio, const GeoBox& region) {
+    const Subject subject = selectedSubject(studio);
+    if (subject.source < 0) return;
+    int index = studio.selectedLayer();
+    studio.document.edit([&](Workspace& workspace) {
+        std::vector<Layer>& layers = workspace.scene.layers;
+        if (index < 0 || layers[index].kind != Layer::Kind::Tracers) {
+            index = static_cast<int>(layers.size());
+            layers.push_back({.kind = Layer::Kind::Tracers, .source = subject.source, .count = 2000});
+        }
+        layers[index].release = region;
+    });
+    studio.selectLayer(index);
+}
+
+void addAnalysis(Studio& studio, const std::string& operation, std::map<std::string, std::string> arguments) {
+    const Subject subject = operation == "budget" ? fluxSubject(studio) : selectedSubject(studio);
+    const FieldInfo* info = infoOf(studio, subject);
+    if (!info) return;
+    const auto suggest = [&](const std::string& name, const std::string& value) {
+        const std::vector<Parameter>& parameters = fluxscope::operation(operation).parameters;
+        if (std::ranges::find(parameters, name, &Parameter::name) != parameters.end())
+            arguments.try_emplace(name, value);
+    };
+    suggest("var", subject.variable);
+    suggest("by", info->stepCount() > 120 ? "year" : "step");
+    if (const int index = studio.selectedLayer(); index >= 0 && info->levelCount() > 1) {
+        const Layer& layer = studio.scene().layers[index];
+        if (layer.kind == Layer::Kind::Slice && layer.depthM > info->depth->depthsM.front())
+            suggest("depth", numberText(layer.depthM, 6));
+    }
+    studio.document.edit(
+        [&](Workspace& workspace) { workspace.analyses.push_back({operation, subject.source, arguments}); });
+}
+
+std::string placeText(LonLat place) { return numberText(place.lon, 7) + "," + numberText(place.lat, 7); }
+
+std::string regionText(const GeoBox& region) {
+    return placeText({region.west, region.south}) + "," + placeText({region.east, region.north});
+}
+
+}  // namespace fluxscope

@@ -1,0 +1,64 @@
+// All that the window's panels share: the document, its open sources, playback, and the newest frame.
+#pragma once
+
+#include <QElapsedTimer>
+#include <QTimer>
+
+#include "app/window/model/document.h"
+#include "app/window/model/render_thread.h"
+#include "app/window/model/source_pool.h"
+
+namespace fluxscope {
+
+class Studio : public QObject {
+    Q_OBJECT
+
+public:
+    explicit Studio(size_t cacheBytes);
+
+    Document document;
+    SourcePool pool;
+    RenderThread renderThread;
+
+    const Scene& scene() const { return document.scene(); }
+    const Frame& frame() const { return frame_; }
+    // Whether the frame shows the document as it is now, at its best.
+    bool isSettled() const;
+    // Null if the frame is of other layers than the document now has.
+    const LayerStatus* statusOf(int layer) const;
+
+    // In device pixels.
+    void setViewSize(QSize size, double pixelRatio);
+    void savePicture(const std::filesystem::path& file);
+
+    FieldPtr timeline() const;
+    // The end of the timeline, in steps.
+    double lastTime() const;
+    bool isPlaying() const { return playing_; }
+    void setPlaying(bool playing);
+
+    int selectedLayer() const;  // -1 if there is none
+    void selectLayer(int layer);
+
+Q_SIGNALS:
+    // After the document or its open sources changed, other than in camera and time.
+    void changed();
+    void frameArrived();
+    void playingChanged(bool playing);
+
+private:
+    void redraw();
+    void redrawQuickly();
+    void advance();
+
+    Frame frame_;
+    DrawJob drawn_;
+    FrameRequest view_;
+    QTimer gesture_;  // runs while the user is moving something
+    QTimer tick_;
+    QElapsedTimer sinceTick_;
+    bool playing_ = false;
+    int selectedLayer_ = 0;
+};
+
+}  // namespace fluxscope

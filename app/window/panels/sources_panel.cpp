@@ -1,0 +1,136 @@
+#include <QHeaderView>
+#include <QMenu>
+#include <QTreeWidget>
+#include <filesystem>
+
+#include "app/window/model/edits.h"
+#include "app/window/panels/panels.h"
+#include "app/window/widgets/layouts.h"
+#include "data/core/text.h"
+#include "render/scene/labels.h"
+
+namespace fluxscope {
+namespace {
+
+QString describe(const FieldInfo& field) {
+    QStringList lines = {titleOf(field),
+                         QString("%1 × %2 cells, %3, %4")
+                             .arg(field.grid->nx())
+                             .arg(field.grid->ny())
+                             .arg(QString::fromStdString(counted(field.levelCount(), "level")),
+                                  QString::fromStdString(counted(field.stepCount(), "step")))};
+    for (const std::string& assumption : field.assumptions) lines << QString::fromStdString(assumption);
+    return lines.join('\n');
+}
+
+class SourcesPanel : public QTreeWidget {
+public:
+    explicit SourcesPanel(Studio& studio) : studio_(studio) {
+        setObjectName("sources");
+        setColumnCount(2);
+        setHeaderHidden(true);
+        setFrameShape(QFrame::NoFrame);
+        setIndentation(12);
+        setTextElideMode(Qt::ElideMiddle);
+        header()->setSectionResizeMode(0, QHeaderView::ResizeToContents);
+        setContextMenuPolicy(Qt::CustomContextMenu);
+        connect(&studio.pool, &SourcePool::changed, this, &SourcesPanel::rebuild);
+        connect(this, &QTreeWidget::itemActivated, this,
+                [this](QTreeWidgetItem* item) { showOnly(subjectOf(item)); });
+        connect(this, &QWidget::customContextMenuRequested, this, &SourcesPanel::offerMenu);
+    }
+
+private:
+    // The variable is empty for a source's own row, and for one that was skipped.
+    Subject subjectOf(QTreeWidgetItem* item) const {
+        return {indexOfTopLevelItem(item->parent() ? item->parent() : item),
+                item->data(0, Qt::UserRole).toString().toStdString()};
+    }
+
+    void showOnly(const Subject& subject) {
+        if (subject.variable.empty()) return;
+        studio_.document.edit([&](Workspace& workspace) {
+            showVariable(workspace, *studio_.pool.source(subject.source), subject);
+        });
+        studio_.selectLayer(0);
+    }
+
+    void rebuild() {
+        clear();
+        for (int index = 0; const SourceSpec& spec : studio_.document.workspace().sources) {
+            auto* top = new QTreeWidgetItem(this, {sourceName(spec)});
+            top->setFirstColumnSpanned(true);
+            top->setToolTip(0,
+                            plainTip(QString::fromStdString(spec.paths.empty() ? "" : spec.paths.front())));
+            const auto addRow = [&](const std::string& name, const QString& detail, const QString& tip) {
+                auto* item = new QTreeWidgetItem(top, {QString::fromStdString(name), detail});
+                item->setForeground(1, palette().placeholderText());
+                for (const int column : {0, 1}) item->setToolTip(column, plainTip(tip));
+                return item;
+            };
+            if (const SourcePtr source = studio_.pool.source(index)) {
+                for (const FieldPtr& field : source->fields) {
+                    const FieldInfo& info = field->info();
+                    addRow(info.name, typesetUnits(info.units), describe(info))
+                        ->setData(0, Qt::UserRole, QString::fromStdString(info.name));
+                }
+                for (const SkippedVariable& skipped : source->skipped) {
+                    addRow(skipped.name, "skipped", QString::fromStdString(skipped.reason))
+                        ->setForeground(0, palette().placeholderText());
+                }
+            } else {
+                const std::optional<Error> error = studio_.pool.error(index);
+                addRow(error ? "cannot be opened" : "opening…", "", error ? error->what() : "");
+            }
+            top->setExpanded(true);
+            ++index;
+        }
+    }
+
+    void offerMenu(QPoint at) {
+        QTreeWidgetItem* item = itemAt(at);
+        if (!item) return;
+        const Subject subject = subjectOf(item);
+        const std::string name = item->parent() ? item->text(0).toStdString() : "";
+        auto* menu = new QMenu(this);
+        menu->setAttribute(Qt::WA_DeleteOnClose);
+        if (!subject.variable.empty()) {
+            menu->addAction("Show", this, [=, this] { showOnly(subject); });
+            for (const Layer::Kind kind :
+                 {Layer::Kind::Volume, Layer::Kind::Slice, Layer::Kind::FluxParticles}) {
+                menu->addAction("Add as " + kindName(kind).toLower(), this,
+                                [=, this] { addLayer(studio_, kind, subject); });
+            }
+            menu->addSeparator();
+        }
+        menu->addAction("Metadata…", this, [=, this] { editMetadata(studio_, subject.source, name, this); });
+        menu->addAction("Close source", this, [=, this] {
+            studio_.document.edit([&](Workspace& workspace) { removeSource(workspace, subject.source); });
+        });
+        menu->popup(viewport()->mapToGlobal(at));
+    }
+
+    Studio& studio_;
+};
+
+}  // namespace
+
+QWidget* makeSourcesPanel(Studio& studio) { return new SourcesPanel(studio); }
+
+QString sourceName(const SourceSpec& spec) {
+    if (spec.paths.empty()) return "No files";
+    const std::filesystem::path first = spec.paths.front();
+    if (spec.paths.size() == 1 && first.has_filename()) return QString::fromStdString(first.filename());
+    const QString folder = QString::fromStdString(first.parent_path().filename());
+    return spec.paths.size() == 1 ? folder : folder + QString(" (%1 files)").arg(spec.paths.size());
+}
+
+std::vector<std::string> variableNames(const Studio& studio, int source) {
+    std::vector<std::string> names;
+    if (const SourcePtr open = studio.pool.source(source)) {
+        for (const FieldPtr& field : open->fields) names.push_back(field->info().name);
+    }
+    return names;
+}
+
+}  // namespace fluxscope

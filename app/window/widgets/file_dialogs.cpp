@@ -1,0 +1,38 @@
+#include "app/window/widgets/file_dialogs.h"
+
+#include <QFileDialog>
+
+namespace fluxscope {
+namespace {
+
+QFileDialog* makeDialog(QWidget* parent, const QString& title, const QString& filters) {
+    auto* dialog = new QFileDialog(parent, title, {}, filters);
+    dialog->setAttribute(Qt::WA_DeleteOnClose);
+    return dialog;
+}
+
+}  // namespace
+
+void askWhereToSave(QWidget* parent, const QString& title, const QString& filters,
+                    const std::function<void(const QString&)>& save) {
+    QFileDialog* dialog = makeDialog(parent, title, filters);
+    dialog->setAcceptMode(QFileDialog::AcceptSave);
+    const auto followFilter = [dialog](const QString& filter) {
+        dialog->setDefaultSuffix(filter.section("*.", 1).section(')', 0, 0));
+    };
+    followFilter(filters);
+    QObject::connect(dialog, &QFileDialog::filterSelected, dialog, followFilter);
+    QObject::connect(dialog, &QFileDialog::fileSelected, parent, save);
+    dialog->open();
+}
+
+void askWhatToOpen(QWidget* parent, bool folder, const std::function<void(const QStringList&)>& open) {
+    QFileDialog* dialog =
+        makeDialog(parent, folder ? "Open a folder of files as one series" : "Open files or a workspace",
+                   folder ? "" : "NetCDF and workspaces (*.nc *.nc4 *.cdf *.fluxscope);;All files (*)");
+    dialog->setFileMode(folder ? QFileDialog::Directory : QFileDialog::ExistingFiles);
+    QObject::connect(dialog, &QFileDialog::filesSelected, parent, open);
+    dialog->open();
+}
+
+}  // namespace fluxscope

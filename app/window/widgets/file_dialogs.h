@@ -1,0 +1,17 @@
+// File dialogs that do not block, so that playback and loading go on behind them.
+#pragma once
+
+#include <QStringList>
+#include <functional>
+
+class QWidget;
+
+namespace fluxscope {
+
+// A name without an extension gets that of the chosen filter.
+void askWhereToSave(QWidget* parent, const QString& title, const QString& filters,
+                    const std::function<void(const QString&)>& save);
+
+void askWhatToOpen(QWidget* parent, bool folder, const std::function<void(const QStringList&)>& open);
+
+}  // namespace fluxscope

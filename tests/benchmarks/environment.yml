@@ -1,0 +1,10 @@
+# The peers that `./run bench` measures beside Fluxscope. It installs them into .env/peers.
+channels: [conda-forge]
+dependencies:
+  - cdo
+  - parcels=3.1
+  - ospray
+  - netcdf4
+  - numpy
+  - xarray
+  - dask
