@@ -57,10 +57,14 @@ Weights weightsOf(const FieldInfo& field, const std::optional<GeoBox>& region) {
     return weights;
 }
 
-// Six flags to a printable character, so that any executor can carry them.
-std::string packFlags(const std::vector<int8_t>& flags) {
+// Six flags, each all zeros or all ones, to a printable character, so that any executor can carry them.
+std::string packFlags(std::vector<int8_t> flags) {
     std::string text((flags.size() + 5) / 6, '@');
-    for (size_t k = 0; k < flags.size(); ++k) text[k / 6] |= (flags[k] & 1) << (k % 6);
+    flags.resize(6 * text.size());
+    for (const int8_t* six = flags.data(); char& letter : text) {
+        letter |= (six[0] & 1) | (six[1] & 2) | (six[2] & 4) | (six[3] & 8) | (six[4] & 16) | (six[5] & 32);
+        six += 6;
+    }
     return text;
 }
 
@@ -123,7 +127,7 @@ public:
             for (const MapSums& step : sums)
                 numbers.insert(numbers.end(), {step.areaM2, step.positive, step.negative});
         }
-        return {{"sums", numbers}, {"seen", request_.findDomain ? packFlags(seen) : ""}};
+        return {{"sums", numbers}, {"seen", request_.findDomain ? packFlags(std::move(seen)) : ""}};
     }
 
     AreaSums merge(std::span<const json> parts) const {

@@ -1,5 +1,5 @@
 #include "analysis/sums/row_sums.h"
-#include "data/core/streaming_targets.h"
+#include "data/device/simd_config.h"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "analysis/sums/row_sums_simd.cpp"
@@ -23,9 +23,9 @@ void addRow(std::span<const float> values, const double* areasM2, int8_t* seen, 
     const auto add = [&](auto narrow, auto cellArea) HWY_ATTR {
         const auto wide = hn::PromoteTo(d, narrow);
         const auto weighted = hn::Mul(cellArea, wide);
-        area = hn::Add(area, hn::IfThenElseZero(hn::Eq(wide, wide), cellArea));
-        positive = hn::Add(positive, hn::IfThenElseZero(hn::Gt(wide, hn::Zero(d)), weighted));
-        negative = hn::Add(negative, hn::IfThenElseZero(hn::Lt(wide, hn::Zero(d)), weighted));
+        area = hn::MaskedAddOr(area, hn::Eq(wide, wide), area, cellArea);
+        positive = hn::MaskedAddOr(positive, hn::Gt(wide, hn::Zero(d)), positive, weighted);
+        negative = hn::MaskedAddOr(negative, hn::Lt(wide, hn::Zero(d)), negative, weighted);
         return hn::DemoteTo(bytes, hn::BitCast(words, hn::VecFromMask(floats, hn::Eq(narrow, narrow))));
     };
     size_t k = 0;

@@ -1,5 +1,5 @@
-#include "data/core/streaming_targets.h"
 #include "data/dataset/samples.h"
+#include "data/device/simd_config.h"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "data/dataset/samples_simd.cpp"

@@ -20,6 +20,11 @@ FLUXSCOPE_LANES F saturate(F a) {
     return clamp(a, 0.F, 1.F);
 }
 
+template <class F>
+FLUXSCOPE_LANES F fraction(F a) {
+    return a - floor(a);
+}
+
 // Within 0..period.
 template <class F>
 FLUXSCOPE_LANES F modulo(F a, float period) {

@@ -171,6 +171,14 @@ FLUXSCOPE_LANES Pair<Wholes> fetchPair(const uint32_t* base, Wholes index) {
 }
 FLUXSCOPE_LANES Wholes fetchPair(const uint16_t* base, Wholes index) { return fetchWords(base, index).x; }
 
+// A hint that the elements will soon be fetched; any index is safe.
+template <class T>
+FLUXSCOPE_LANES void expect(const T* base, Wholes index) {
+    const Spilled at(index);
+#pragma GCC unroll 16
+    for (const uint32_t element : at.lane) __builtin_prefetch(base + element);
+}
+
 FLUXSCOPE_LANES void scatter(uint32_t* base, Wholes index, Wholes a) {
     const Spilled to(index);
     const Spilled values(a);

@@ -54,7 +54,11 @@ public:
         const double width = std::min(340.0, (size_.width() - 4 * margin - gap * (count - 1)) / count);
         double left = (size_.width() - count * width - gap * (count - 1)) / 2;
         for (const Legend& legend : in_.legends) {
-            drawLegend(legend, {left, size_.height() - 38, width, 10});
+            const QRectF bar(left, size_.height() - 38, width, 10);
+            boxOf(legend.title, {}, Qt::AlignCenter, 13);
+            write(painter_.fontMetrics().elidedText(legend.title, Qt::ElideMiddle, qRound(width + gap - 8)),
+                  {bar.center().x(), bar.top() - 5}, Qt::AlignHCenter | Qt::AlignBottom, 13, palette_.text);
+            legend.colourMap.empty() ? drawFluxKey(bar) : drawColourBar(legend, bar);
             left += width + gap;
         }
     }
@@ -165,8 +169,21 @@ private:
         painter_.drawLine(*from, *from + way * 5);
     }
 
+    void drawFluxKey(const QRectF& area) {
+        for (const bool rises : {false, true}) {
+            const QPointF middle(area.center().x() + (rises ? 14 : -110), area.center().y() + 3);
+            const QPointF tip(0, rises ? -7 : 7);
+            painter_.setPen(QPen(rises ? palette_.release : palette_.uptake, 2, Qt::SolidLine, Qt::RoundCap));
+            painter_.drawLine(middle - tip, middle + tip);
+            painter_.drawPolyline(QPolygonF(
+                {middle + tip / 3 - QPointF(4, 0), middle + tip, middle + tip / 3 + QPointF(4, 0)}));
+            write(rises ? "out of the sea" : "into the sea", middle + QPointF(11, 0),
+                  Qt::AlignLeft | Qt::AlignVCenter, 12, palette_.text);
+        }
+    }
+
     // The pointed ends say that values beyond the range take the last colour.
-    void drawLegend(const Legend& legend, const QRectF& bar) {
+    void drawColourBar(const Legend& legend, const QRectF& bar) {
         const QPointF point(7, 0);
         painter_.setBrush(gradientOf(colourMap(legend.colourMap), bar));
         painter_.setPen(QPen(palette_.mutedText, 0.7));
@@ -174,9 +191,7 @@ private:
             QPolygonF({bar.topLeft(), bar.topRight(), QPointF(bar.right(), bar.center().y()) + point,
                        bar.bottomRight(), bar.bottomLeft(), QPointF(bar.left(), bar.center().y()) - point}));
         taken_.push_back(bar);
-        boxOf(legend.title, {}, Qt::AlignCenter, 13);
-        write(painter_.fontMetrics().elidedText(legend.title, Qt::ElideMiddle, qRound(bar.width()) + 36),
-              {bar.center().x(), bar.top() - 5}, Qt::AlignHCenter | Qt::AlignBottom, 13, palette_.text);
+
         for (const double value : roundTicks(legend.range, bar.width() > 220 ? 5 : 3)) {
             const QPointF at(bar.left() + bar.width() * (value - legend.range.low) /
                                               (legend.range.high - legend.range.low),

@@ -31,7 +31,7 @@ Drawer& Cast::drawerFor(size_t layer, Layer::Kind kind) {
             member = {kind, makeTracerDrawer(backend)};
             break;
         case Layer::Kind::FluxParticles:
-            member = {kind, makeFluxDrawer(backend)};
+            member = {kind, makeFluxDrawer()};
             break;
     }
     return *member.drawer;

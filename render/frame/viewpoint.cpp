@@ -46,7 +46,8 @@ Viewpoint::Viewpoint(const Setting& setting, const Camera& camera, QSizeF size)
         view_.pixelSize *= distance_;
         distance_ = 3;
     }
-    const float lowered = std::min<float>((bottomMargin - topMargin) / 2, size.height() / 20) * pixelSize();
+    const float lowered = std::min<float>((bottomMargin - topMargin) / 2, size.height() / 20) * pixelSize() +
+                          nearCornerDrop(camera) / static_cast<float>(std::max(camera.zoom, 1.0));
     view_.position = target - view_.forward * distance_ - view_.up * lowered;
     nearDepth_ = std::max(distance_ - 2.5F, distance_ / 20);
     farDepth_ = distance_ + 2.5F;
@@ -70,15 +71,27 @@ float Viewpoint::fittingDistance(const Camera& camera) const {
     if (setting_.space.globe) {
         const float reach = static_cast<float>(std::max(setting_.chart.widthM(), setting_.chart.heightM()) /
                                                earthRadiusM / 2);
-        return std::min(1.F / std::sin(std::atan(std::min(across, up))) - 1,
+        return std::min(1.05F / std::sin(std::atan(std::min(across, up))) - 1,
                         1.2F * reach / std::min(across, up));
     }
     // As seen from the default azimuth, so that the box does not swell and shrink as it turns.
     const double turn = Scene().boxCamera.azimuth;
-    const float wide = (box.x * std::abs(cosine(turn)) + box.y * std::abs(sine(turn))) / 2;
-    const float deep = (box.x * std::abs(sine(turn)) + box.y * std::abs(cosine(turn))) / 2;
-    const float tall = deep * std::abs(sine(camera.elevation)) + box.z / 2 * cosine(camera.elevation);
-    return std::max(wide / across, tall / up) + 0.6F * deep * cosine(camera.elevation);
+    const Vec3 forward = toward(turn, -camera.elevation);
+    const Vec3 right = toward(turn + 90, 0);
+    float distance = 0;
+    for (int corner = 0; corner < 8; ++corner) {
+        const Vec3 at = Bounds{box * -0.5F, box * 0.5F}.corner(corner);
+        const float height = dot(at, cross(right, forward)) + nearCornerDrop(camera);
+        distance = std::max(
+            distance, std::max(std::abs(dot(at, right)) / across, std::abs(height) / up) - dot(at, forward));
+    }
+    return distance;
+}
+
+float Viewpoint::nearCornerDrop(const Camera& camera) const {
+    return setting_.view == ViewKind::Box
+               ? 0.14F * setting_.space.size.y * sine(camera.elevation) * cosine(camera.elevation)
+               : 0;
 }
 
 Vec3 Viewpoint::toward(double azimuth, double elevation) const {

@@ -35,6 +35,8 @@ private:
     Vec3 toward(double azimuth, double elevation) const;
     LonLat middle() const;
     float fittingDistance(const Camera& camera) const;
+    // Perspective makes the near half of a box the larger, so the view is lowered by this much to centre it.
+    float nearCornerDrop(const Camera& camera) const;
 
     Setting setting_;
     QSizeF size_;

@@ -55,21 +55,26 @@ FLUXSCOPE_LANES void castLight(const CastLight& kernel, const Packet<L>& packet)
     const Ray<F> ray = rayThrough(light.view, packet.x, packet.y);
     const Stretch<F> lit = litStretch(light, ray);
     const SliceRange slices = Crossings<F>(kernel.slicing, ray).over(lit, kernel.slicing);
-    const Marcher<F, Globe> marcher(kernel.medium, kernel.slicing, ray, lit);
+    const Marcher<L, Globe> marcher(kernel.medium, kernel.slicing, ray, lit);
     SplatQueue queue(kernel.splats, packet.tile);
 
     uint16_t* texels = light.pairs + (packet.bottom + 1) * light.view.width + packet.left;
     F reaching = 1.F;
+    Samples<L> samples;
+    int unused = 0;  // of the samples
     int nextSample = marcher.slices.first;
     int ring = slices.first % light.ringLength;
     for (int slice = slices.first; slice <= slices.last; ++slice) {
+        if (slice >= nextSample && slice <= marcher.slices.last &&
+            any(reaching > opaqueEnough && marcher.hits)) {
+            marcher.sample(slice, 1, marcher.slices.last - slice + 1, samples);
+            unused = samples.count;
+            nextSample = slice + samples.count + marcher.emptyAfter(samples);
+        }
         F atSlice = reaching;
-        if (slice >= nextSample && slice <= marcher.slices.last) {
-            const Sample<F> sample = marcher.sample(slice);
-            reaching = reaching - reaching * sample.colour.w;
+        if (unused > 0) {
+            reaching = reaching - reaching * samples.colour[samples.count - unused--].w;
             atSlice = (atSlice + reaching) * 0.5F;  // the slice's plane is in the middle of its thickness
-            if (!any(sample.colour.w > 0.F)) nextSample = slice + 1 + marcher.emptyAfter(sample);
-            if (!any(reaching > opaqueEnough && marcher.hits)) nextSample = slices.last + 1;
         }
         storeRowPairs(texels + ring * light.slicePitch(), light.view.width, toWhole(atSlice * 255.F + 0.5F));
         ring = ring + 1 == light.ringLength ? 0 : ring + 1;
@@ -131,7 +136,7 @@ template <class L, bool Globe, class F>
 FLUXSCOPE_LANES void marchVolume(const MarchEye& kernel, const Packet<L>& packet, const Ray<F>& ray,
                                  F opaqueDepth, SplatQueue& queue, Gathered<F>& gathered) {
     const LightBuffer& light = kernel.light;
-    const Marcher<F, Globe> marcher(kernel.medium, kernel.slicing, ray,
+    const Marcher<L, Globe> marcher(kernel.medium, kernel.slicing, ray,
                                     {kernel.backdrop.nearDepth, opaqueDepth});
     int remaining = marcher.slices.last - marcher.slices.first + 1;
     if (remaining <= 0) return;
@@ -145,27 +150,28 @@ FLUXSCOPE_LANES void marchVolume(const MarchEye& kernel, const Packet<L>& packet
     const F texelXPerT = along(ray.direction, light.view.right) / light.view.pixelSize;
     const F texelYPerT = along(ray.direction, light.view.up) / light.view.pixelSize;
 
-    while (remaining > 0) {
-        while (!queue.isEmpty() && (queue.nextSlice() - slice) * direction <= 0) {
-            addSplat(kernel, packet, queue.take(), opaqueDepth, gathered);
+    Samples<L> samples;
+    F brightness[Samples<L>::most];
+    while (remaining > 0 && any(gathered.through > opaqueEnough && marcher.hits)) {
+        marcher.sample(slice, direction, remaining, samples);
+        const int shown = samples.anyShows ? samples.count : 0;
+        for (int n = 0; n < shown; ++n) {
+            brightness[n] = 1.F;
+            if (light.shadow == 0) continue;
+            const typename L::U start =
+                static_cast<uint32_t>((slice + n * direction) % light.ringLength * light.slicePitch());
+            F darkness = darknessAt(light, texelX + texelXPerT * samples.t[n],
+                                    texelY + texelYPerT * samples.t[n], start);
+            if constexpr (Globe) darkness = darkness * daylight(light, ray.at(samples.t[n]));
+            brightness[n] = 1.F - darkness * light.shadow;
         }
-        const Sample<F> sample = marcher.sample(slice);
-        int advance = 1;
-        if (any(sample.colour.w > 0.F)) {
-            F brightness = 1.F;
-            if (light.shadow > 0) {
-                const typename L::U start =
-                    static_cast<uint32_t>(slice % light.ringLength * light.slicePitch());
-                F darkness =
-                    darknessAt(light, texelX + texelXPerT * sample.t, texelY + texelYPerT * sample.t, start);
-                if constexpr (Globe) darkness = darkness * daylight(light, ray.at(sample.t));
-                brightness = 1.F - darkness * light.shadow;
-            }
-            gathered.addUnder(sample.colour.x, sample.colour.y, sample.colour.z, sample.colour.w, brightness);
-            if (!any(gathered.through > opaqueEnough && marcher.hits)) return;
-        } else {
-            advance += marcher.emptyAfter(sample);
+        for (int n = 0; n < shown; ++n) {
+            while (!queue.isEmpty() && (queue.nextSlice() - slice) * direction <= n)
+                addSplat(kernel, packet, queue.take(), opaqueDepth, gathered);
+            const Four<F>& colour = samples.colour[n];
+            gathered.addUnder(colour.x, colour.y, colour.z, colour.w, brightness[n]);
         }
+        const int advance = samples.count + marcher.emptyAfter(samples);
         slice += advance * direction;
         remaining -= advance;
     }

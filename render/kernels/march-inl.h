@@ -42,18 +42,28 @@ struct Crossings {
     }
 };
 
-template <class F>
-struct Sample {
-    F t;
-    Vector3<F> voxel;
-    Four<F> colour;  // w is the opacity
+// A sample is a long chain of dependent fetches. A CPU overlaps them only if it is given several slices at
+// once, one stage at a time; a GPU has other threads to run.
+template <class L>
+struct Samples {
+    static constexpr int most = L::count > 1 ? 8 : 1;
+    using F = typename L::F;
+
+    int count;
+    F t[most];
+    Vector3<F> voxel[most];
+    Four<F> colour[most];  // w is the opacity
+    bool anyShows;
 };
 
 // A packet of rays in the volume. Each slice stands for the half spacing to either side, cut off where the
 // ray enters and leaves: a uniform slab then has the same opacity for any slicing, and faces show no bands.
-template <class F, bool Globe>
+template <class L, bool Globe>
 class Marcher {
 public:
+    using F = typename L::F;
+    using U = typename L::U;
+
     FLUXSCOPE_LANES Marcher(const Medium& medium, const Slicing& slicing, const Ray<F>& ray,
                             Stretch<F> stretch)
         : medium_(medium), crossings_(slicing, ray), ray_(ray) {
@@ -71,35 +81,45 @@ public:
         if constexpr (!Globe) moveToVoxels();
     }
 
-    FLUXSCOPE_LANES Sample<F> sample(int slice) const {
-        const F middle = crossings_.atZero + crossings_.perSlice * static_cast<float>(slice);
-        const F from = min(max(middle - halfStep_, stretch_.enter), stretch_.leave);
-        const F to = min(max(middle + halfStep_, stretch_.enter), stretch_.leave);
-        F path = (to - from) * lengthPerT_;
-        Sample<F> result;
-        result.t = (from + to) * 0.5F;
-        result.voxel = ray_.at(result.t);
-        if constexpr (Globe) {
-            const Vector3<F> unit = globeToUnit(medium_.space, result.voxel);
-            path = select(unit.x >= medium_.clip.low.x && unit.x <= medium_.clip.high.x &&
-                              unit.y >= medium_.clip.low.y && unit.y <= medium_.clip.high.y,
-                          path, F(0.F));
-            result.voxel = unitToVoxel(medium_.voxels.shape, unit);
+    // Of `count` slices in a row, or as many of them as the samples hold.
+    FLUXSCOPE_LANES void sample(int first, int direction, int count, Samples<L>& samples) const {
+        constexpr int most = Samples<L>::most;
+        count = samples.count = most > 1 && count < most ? count : most;
+        F path[most];
+        U cell[most];
+        for (int n = 0; n < count; ++n) {
+            path[n] = locate(first + n * direction, samples.t[n], samples.voxel[n]);
+            cell[n] = cellAround(medium_.voxels.shape, samples.voxel[n]);
         }
-        result.colour = classify(medium_.transfer, shadeAt(medium_.voxels, result.voxel));
-        result.colour.w = opacityOf(result.colour.w * path);
-        return result;
+        Pair<U> corners[most];
+        for (int n = 0; n < count; ++n) corners[n] = fetchPair(medium_.voxels.corners, cell[n]);
+        F shade[most];
+        const F ahead = crossings_.perSlice * static_cast<float>(most * direction);
+        for (int n = 0; n < count; ++n) {
+            shade[n] = shadeAmong(corners[n], samples.voxel[n]);
+            if constexpr (!Globe && most > 1)
+                expect(medium_.voxels.corners,
+                       cellAround(medium_.voxels.shape, ray_.at(samples.t[n] + ahead)));
+        }
+        for (int n = 0; n < count; ++n) samples.colour[n] = classify(medium_.transfer, shade[n]);
+        F densest = 0.F;
+        for (int n = 0; n < count; ++n) {
+            samples.colour[n].w = opacityOf(samples.colour[n].w * path[n]);
+            densest = max(densest, samples.colour[n].w);
+        }
+        samples.anyShows = any(densest > 0.F);
     }
 
-    // How many slices after a sample that no lane saw are sure to be empty too. The globe's shell is too thin
+    // How many slices after the samples are sure to be empty. The globe's shell is too thin
     // and too curved to gain by it.
-    FLUXSCOPE_LANES int emptyAfter(const Sample<F>& sample) const {
-        if constexpr (Globe) return 0;
+    FLUXSCOPE_LANES int emptyAfter(const Samples<L>& samples) const {
+        if (Globe || samples.anyShows) return 0;
+        const Vector3<F>& last = samples.voxel[samples.count - 1];
         const VoxelShape& shape = medium_.voxels.shape;
-        const auto brick = ((toWhole(sample.voxel.z) >> 3) * static_cast<uint32_t>(bricksAcross(shape.ny)) +
-                            (toWhole(sample.voxel.y) >> 3)) *
+        const auto brick = ((toWhole(last.z) >> 3) * static_cast<uint32_t>(bricksAcross(shape.ny)) +
+                            (toWhole(last.y) >> 3)) *
                                static_cast<uint32_t>(bricksAcross(shape.nx)) +
-                           (toWhole(sample.voxel.x) >> 3);
+                           (toWhole(last.x) >> 3);
         static_assert(brickSide == 8);
         const F voxels = (toFloat(fetch(medium_.clearance, brick)) - 1.F) * static_cast<float>(brickSide);
         const Vector3<F>& d = ray_.direction;
@@ -109,9 +129,28 @@ public:
     }
 
     SliceRange slices;
-    decltype(F() < F()) hits;
+    typename L::M hits;
 
 private:
+    // Where the slice is sampled; returns the length that the sample stands for.
+    FLUXSCOPE_LANES F locate(int slice, F& t, Vector3<F>& voxel) const {
+        const F middle = crossings_.atZero + crossings_.perSlice * static_cast<float>(slice);
+        const F from = min(max(middle - halfStep_, stretch_.enter), stretch_.leave);
+        const F to = min(max(middle + halfStep_, stretch_.enter), stretch_.leave);
+        F path = (to - from) * lengthPerT_;
+        t = (from + to) * 0.5F;
+        voxel = ray_.at(t);
+        if constexpr (Globe) {
+            const Vector3<F> unit = globeToUnit(medium_.space, voxel);
+            const Bounds& clip = medium_.clip;
+            path = select(unit.x >= clip.low.x && unit.x <= clip.high.x && unit.y >= clip.low.y &&
+                              unit.y <= clip.high.y,
+                          path, F(0.F));
+            voxel = unitToVoxel(medium_.voxels.shape, unit);
+        }
+        return path;
+    }
+
     // A ray that misses stays on the first voxel, where it is safe to fetch.
     FLUXSCOPE_LANES void moveToVoxels() {
         const VoxelShape& shape = medium_.voxels.shape;

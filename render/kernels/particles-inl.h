@@ -73,7 +73,7 @@ FLUXSCOPE_LANES void run(const EmitTracers& kernel, int first) {
     Four<F> colour = {kernel.plain.x, kernel.plain.y, kernel.plain.z, 1.F};
     if (kernel.variable.corners) {
         const F shade = shadeAt(kernel.variable, unitToVoxel(kernel.variable.shape, unit));
-        colour = classify(kernel.emission.colours, shade);
+        colour = classify(kernel.colours, shade);
         colour.w = select(shade > 0.F, F(1.F), F(0.F));
     }
     // A streak fades in after its birth and out before its death, and toward its tail.
@@ -82,7 +82,11 @@ FLUXSCOPE_LANES void run(const EmitTracers& kernel, int first) {
     const float tail = 1 - static_cast<float>(back) / trailLength;
     const F fade =
         saturate(age * (4.F / trailLength)) * saturate((tracerLife - 1.F - headAge) * (1.F / trailLength));
-    colour.w = select(from.w >= 0.F && to.w > from.w, colour.w * fade * (0.9F * tail * tail), F(0.F));
+    // A slow one piles its points on top of each other, so each counts for less.
+    const F moved =
+        (abs(to.x - from.x) + abs(to.y - from.y)) * (tracerPace / max(kernel.nx * 1.F, kernel.ny * 1.F));
+    const F brisk = saturate(0.03F + 1.5F * moved);
+    colour.w = select(from.w >= 0.F && to.w > from.w, colour.w * fade * brisk * (0.9F * tail), F(0.F));
     emit(kernel.emission, first, unit, colour, 0.6F + 0.4F * tail);
 }
 
@@ -115,9 +119,10 @@ FLUXSCOPE_LANES void run(const EmitFlux& kernel, int first) {
     const F x = (toFloat(cell) - row * nx + uniform(scramble(bits + 2U))) / nx;
     const F y = (row + uniform(scramble(bits + 3U))) / static_cast<float>(kernel.ny);
     const auto rises = value * kernel.upward > 0.F;
-    Four<F> colour =
-        classify(kernel.emission.colours,
-                 clamp(value * kernel.shadePerValue + kernel.shadeOfZero, firstShade, lastShade));
+    const Vec3& up = kernel.rising;
+    const Vec3& down = kernel.sinking;
+    Four<F> colour = {select(rises, F(up.x), F(down.x)), select(rises, F(up.y), F(down.y)),
+                      select(rises, F(up.z), F(down.z)), 0.F};
     for (int back = 0; back < fluxStreakLength; ++back) {
         const float tail = 1 - static_cast<float>(back) / fluxStreakLength;
         const F flown = progress - back * 0.035F;

@@ -12,6 +12,8 @@ namespace fluxscope {
 // point drawn by its number and generation, so the state at a tick depends on the last tracerLife ticks only.
 inline constexpr int trailLength = 24;
 inline constexpr int tracerLife = 4 * trailLength;
+// The ticks that a brisk tracer takes to cross the whole grid: about two pixels each.
+inline constexpr float tracerPace = 520;
 
 // The last positions of each tracer, in a ring by tick: {i, j, depth in metres, age in ticks}.
 struct Trails {
@@ -38,8 +40,8 @@ struct MoveTracers {
 // How the particles of a layer are placed and drawn.
 struct Emission {
     Space space;
-    Bounds clip;                    // in the unit cube
-    const Quad* colours = nullptr;  // a transfer function
+    Bounds clip;  // in the unit cube
+
     float radius = 0;
     Particles particles;
 };
@@ -53,9 +55,10 @@ struct EmitTracers {
     float headShare = 1;     // of the way to it from the one before
     float unitPerMetre = 0;  // of depth; 0 puts tracers on the surface
     bool squareRootDepth = false;
-    float lift = 0;          // keeps tracers at the surface above a map that lies there
-    Voxels variable;         // colours them, if it has corners
-    Vec3 plain = {1, 1, 1};  // their colour otherwise
+    float lift = 0;                 // keeps tracers at the surface above a map that lies there
+    Voxels variable;                // colours them, if it has corners
+    const Quad* colours = nullptr;  // its transfer function
+    Vec3 plain = {1, 1, 1};         // their colour otherwise
 
     static constexpr int grain = 4096;
     int count() const { return trails.tracerCount * trailLength; }
@@ -81,8 +84,8 @@ struct EmitFlux {
     int nx = 0;
     int ny = 0;
     float upward = 1;  // -1 if a positive flux goes down
-    float shadePerValue = 0;
-    float shadeOfZero = 0;
+    Vec3 rising{};     // colours
+    Vec3 sinking{};
     float height = 0;  // of the flight, in the unit cube
     uint32_t seed = 0;
     int slotCount = 0;  // a multiple of the widest packet

@@ -46,25 +46,32 @@ FLUXSCOPE_LANES U presentBytes(U bytes) {
     return (((bytes & 0x7f7f7f7fU) + 0x7f7f7f7fU) | bytes) >> 7 & 0x01010101U;
 }
 
+// The element that holds the corners of the cell around a point.
+template <class F>
+FLUXSCOPE_LANES auto cellAround(const VoxelShape& shape, const Vector3<F>& at) {
+    return toWhole(at.z) * static_cast<uint32_t>(shape.level()) +
+           toWhole(at.y) * static_cast<uint32_t>(shape.row()) + toWhole(at.x);
+}
+
 // The shade at a point, from the corners that have a value; 0 where those weigh less than half. So a missing
 // cell is a hole with the cell's own outline, and it never tints its neighbours.
-template <class F>
-FLUXSCOPE_LANES F shadeAt(const Voxels& voxels, const Vector3<F>& at) {
-    const auto i = toWhole(at.x);
-    const auto j = toWhole(at.y);
-    const auto k = toWhole(at.z);
-    const F x = at.x - toFloat(i);
-    const F y = at.y - toFloat(j);
-    const F z = at.z - toFloat(k);
-    const auto [west, east] =
-        fetchPair(voxels.corners, k * static_cast<uint32_t>(voxels.shape.level()) +
-                                      j * static_cast<uint32_t>(voxels.shape.row()) + i);
+template <class F, class U>
+FLUXSCOPE_LANES F shadeAmong(const Pair<U>& corners, const Vector3<F>& at) {
+    const auto [west, east] = corners;
+    const F x = fraction(at.x);
+    const F y = fraction(at.y);
+    const F z = fraction(at.z);
     const F shade = lerp(bilinear(west, y, z), bilinear(east, y, z), x);
     const auto westPresent = presentBytes(west);
     const auto eastPresent = presentBytes(east);
     if (all((westPresent & eastPresent) == 0x01010101U)) return shade;
     const F weight = lerp(bilinear(westPresent, y, z), bilinear(eastPresent, y, z), x);
     return select(weight >= 0.5F, shade / max(weight, F(0.5F)), F(0.F));
+}
+
+template <class F>
+FLUXSCOPE_LANES F shadeAt(const Voxels& voxels, const Vector3<F>& at) {
+    return shadeAmong(fetchPair(voxels.corners, cellAround(voxels.shape, at)), at);
 }
 
 // The transfer function's entry for a shade. Entry -1 is for missing cells.

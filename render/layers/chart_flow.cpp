@@ -56,7 +56,7 @@ double ChartFlow::briskSpeed(const Array<Quad>& nodes) const {
         if (node.w > 0) speeds.push_back(std::hypot(node.x, node.y));
     }
     if (speeds.empty()) return 0;
-    const auto brisk = speeds.begin() + speeds.size() * 9 / 10;
+    const auto brisk = speeds.begin() + speeds.size() * 19 / 20;
     std::ranges::nth_element(speeds, brisk);
     return *brisk;
 }

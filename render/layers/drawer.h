@@ -30,7 +30,7 @@ struct DrawContext {
 
 struct Legend {
     QString title;
-    std::string colourMap;
+    std::string colourMap;  // empty for the key to flux particles
     Range range;
     bool operator==(const Legend&) const = default;
 };
@@ -59,7 +59,7 @@ public:
 std::unique_ptr<Drawer> makeVolumeDrawer(Backend backend);
 std::unique_ptr<Drawer> makeSliceDrawer();
 std::unique_ptr<Drawer> makeTracerDrawer(Backend backend);
-std::unique_ptr<Drawer> makeFluxDrawer(Backend backend);
+std::unique_ptr<Drawer> makeFluxDrawer();
 
 // Asks for the steps after the moment, round to the first again as playback goes.
 template <class LoadStep>

@@ -5,9 +5,9 @@
 #include "data/units/carbon_flux.h"
 #include "render/chart/resampler.h"
 #include "render/kernels/kernels.h"
-#include "render/kernels/live_volume.h"
+
 #include "render/layers/colouring.h"
-#include "render/scene/labels.h"
+#include "render/scene/palette.h"
 
 namespace fluxscope {
 namespace {
@@ -17,7 +17,6 @@ struct FluxData {
     Array<uint32_t> cumulative;
     double total = 0;  // of |flux| x area
     double area = 0;   // of the whole field, with or without values
-    std::vector<float> sample;
 };
 
 FluxData readFlux(const Field& field, int step, const Chart& chart, QSize lattice) {
@@ -39,28 +38,14 @@ FluxData readFlux(const Field& field, int step, const Chart& chart, QSize lattic
     }
     for (size_t n = 0; n < nodes; ++n)
         data.cumulative.data()[n] = data.total > 0 ? static_cast<uint32_t>(sums[n] / data.total * 0x1p31) : 0;
-    data.sample = sortedSample(data.values.span());
+
     return data;
 }
 
-// A diverging map ends in colours too dark to see on a dark sea or sky, so particles use its brighter middle.
-std::vector<Quad> particleColours(const Layer& layer, bool dark) {
-    const std::vector<Quad> full = transferOf(layer, 0);
-    std::vector<Quad> colours(full.size());
-    for (size_t entry = 0; entry < full.size(); ++entry) {
-        const double offset = entry / (full.size() - 1.0) - 0.5;
-        const double reach = dark ? 0.14 + 0.2 * std::abs(offset) : 0.28 + 0.3 * std::abs(offset);
-        colours[entry] = layer.centredOnZero
-                             ? full[std::lround((0.5 + std::copysign(reach, offset)) * (full.size() - 1))]
-                             : full[entry];
-    }
-    return colours;
-}
+Vec3 channelsOf(const QColor& colour) { return {colour.redF(), colour.greenF(), colour.blueF()}; }
 
 class FluxDrawer : public Drawer {
 public:
-    explicit FluxDrawer(Backend backend) : colours_(backend) {}
-
     Contribution draw(const DrawContext& context) override {
         const FieldPtr& field = context.field;
         const FieldInfo& info = field->info();
@@ -74,7 +59,7 @@ public:
         const auto loads = [field, lattice, chart = setting.chart](int step) {
             return Load<FluxData>{
                 std::format("flux {} {} {}", keyOf(field), chart.key(), step),
-                size_t{8} * lattice.width() * lattice.height() + sampleBytes, [=](const Progress&) {
+                size_t{8} * lattice.width() * lattice.height(), [=](const Progress&) {
                     return std::make_shared<FluxData>(readFlux(*field, step, chart, lattice));
                 }};
         };
@@ -86,7 +71,7 @@ public:
         Contribution result = {.keyOfStep = [loads](int step) { return loads(step).key; }};
         if (!range || !before || !after) return result;
 
-        // All slots are in use when the mean |flux| is this share of the colour range's end.
+        // All slots are in use when the mean |flux| is this share of the end of the flux's robust range.
         constexpr double busiest = 0.35;
         const double ceiling = busiest * std::max(std::abs(range->low), std::abs(range->high));
         std::vector<std::shared_ptr<const void>> held;
@@ -99,12 +84,11 @@ public:
         };
         const double clock =
             info.stepCount() > 1 ? moment.before + static_cast<double>(moment.share) : context.time;
-        const double shadePerValue = (lastShade - firstShade) / (range->high - range->low);
+        const Palette palette = paletteFor(context.dark);
         const float flight = 0.05F * std::min(std::max(setting.space.size.x, setting.space.size.y), 1.8F);
         const int slotCount =
             (context.layer.count + lanes::widestPacket - 1) / lanes::widestPacket * lanes::widestPacket;
-        const EmitFlux kernel = {.emission = {setting.space, setting.clip,
-                                              colours_.assign(particleColours(context.layer, context.dark))},
+        const EmitFlux kernel = {.emission = {setting.space, setting.clip},
                                  .before = stepOf(before),
                                  .after = stepOf(after),
                                  .step = static_cast<int>(clock),
@@ -112,18 +96,15 @@ public:
                                  .nx = lattice.width(),
                                  .ny = lattice.height(),
                                  .upward = info.positive == Positive::Up ? 1.F : -1.F,
-                                 .shadePerValue = static_cast<float>(shadePerValue),
-                                 .shadeOfZero = static_cast<float>(firstShade - range->low * shadePerValue),
+                                 .rising = channelsOf(palette.release),
+                                 .sinking = channelsOf(palette.uptake),
                                  .height = flight / setting.space.size.z,
                                  .seed = static_cast<uint32_t>(context.layer.seed),
                                  .slotCount = slotCount};
 
         result.isCurrent = true;
-        result.status = {
-            .note = "particles rise where the sea releases carbon, and sink where it takes it up",
-            .range = range,
-            .histogram = histogramOf(before->sample, *range)};
-        result.legend = {titleOf(info), context.layer.colourMap, *range};
+
+        result.legend = {.title = "Particles: born in proportion to the flux"};
         result.particleCount = slotCount * fluxStreakLength;
         result.particleHeight = kernel.height;
         result.emitParticles = [kernel, held, backend = context.residence.backend(),
@@ -135,13 +116,10 @@ public:
         };
         return result;
     }
-
-private:
-    TransferTable colours_;
 };
 
 }  // namespace
 
-std::unique_ptr<Drawer> makeFluxDrawer(Backend backend) { return std::make_unique<FluxDrawer>(backend); }
+std::unique_ptr<Drawer> makeFluxDrawer() { return std::make_unique<FluxDrawer>(); }
 
 }  // namespace fluxscope

@@ -26,10 +26,10 @@ public:
           trails_(backend) {
         if (releasePoints_.size() == 0)
             throw Error("there is no water to release tracers in", "choose another region");
-        // A brisk tracer moves about two pixels in a tick. A life spans at most eight steps, which bounds
+        // A life spans at most eight steps, which bounds
         // what a jump in time must read.
-        const double tickSeconds =
-            std::max(flow_.window.nx, flow_.window.ny) / 520.0 / std::max(flow_.briskSpeed(firstStep), 1e-12);
+        const double tickSeconds = std::max(flow_.window.nx, flow_.window.ny) / tracerPace /
+                                   std::max(flow_.briskSpeed(firstStep), 1e-12);
         const FieldInfo& info = flow_.currents.east->info();
         steadyTickSeconds_ = std::min(tickSeconds, 30 * secondsPerDay);
         if (info.stepCount() > 1)
@@ -173,7 +173,7 @@ private:
         const std::optional<Range> range = colourRange(context, field, std::nullopt);
         if (!range || !variable_.update(context, field, *range)) return false;
         kernel.variable = variable_.live().voxels();
-        kernel.emission.colours = colours_.assign(transferOf(context.layer, 0));
+        kernel.colours = colours_.assign(transferOf(context.layer, 0));
         result.status.range = range;
         result.status.histogram = histogramOf(variable_.sample(), *range);
         result.legend = {titleOf(field->info()), context.layer.colourMap, *range};

@@ -30,7 +30,15 @@ std::string colourMapFor(const FieldInfo& field) {
 
 Layer defaultLayer(Layer::Kind kind, const Source& source, int sourceIndex, const std::string& variable) {
     Layer layer = {.kind = kind, .source = sourceIndex, .variable = variable};
-    if (kind == Layer::Kind::FluxParticles) layer.count = 24000;
+    if (kind == Layer::Kind::FluxParticles) {
+        const bool isGlobal = source.field(variable)->info().grid->extent().widthDegrees() > 300;
+        return {.kind = kind,
+                .source = sourceIndex,
+                .variable = variable,
+                .centredOnZero = true,
+                .count = isGlobal ? 24000 : 6000,
+                .sizePx = 2.6};
+    }
     if (kind == Layer::Kind::Tracers && variable.empty()) return layer;
 
     const FieldInfo& field = source.field(variable)->info();

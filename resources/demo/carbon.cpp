@@ -34,13 +34,13 @@ Carbon carbonOn(float day, std::span<const float> depthsM, const Circulation& ci
     for (int cell = 0; cell < cellCount; ++cell) {
         const Point at = pointOf(cell);
         river[cell] =
-            (5 + 2.5F * summer(day)) * bell(at, mouth, 7) + 0.45F * bell(std::min(reliefM[cell], 0.F), 32);
+            (5 + 2.5F * summer(day)) * bell(at, mouth, 7) + 0.6F * bell(std::min(reliefM[cell], 0.F), 42);
         bloom[cell] = std::max(
             std::sin(at.x / 9 + 2 * std::sin(at.y / 17)) * std::sin(at.y / 8 + day / 58.1F) + height[cell],
             0.F);
     }
     const Velocity surface = circulation.at(day, 0);
-    const Map plume = carried(river, surface, 22);
+    const Map plume = carried(river, surface, 30);
     const Map patches = carried(bloom, surface, 9);
 
     Carbon carbon = {.flux = Map(cellCount)};
@@ -49,10 +49,10 @@ Carbon carbonOn(float day, std::span<const float> depthsM, const Circulation& ci
         for (int cell = 0; cell < cellCount; ++cell) {
             // Clockwise eddies and the Kuroshio press surface water down.
             const float core = std::min(circulation.kuroshio()[cell], 1.F);
-            const float reach = 110 + 480 * core + 620 * std::max(height[cell], 0.F);
-            const float ocean = 10 + 34 * patches[cell] + 26 * core * core;
+            const float reach = 160 + 800 * core + 1500 * std::max(height[cell], 0.F);
+            const float ocean = 12 + 30 * patches[cell] + 40 * core * core;
             doc[cell] = 42 + ocean * std::exp(-depth / reach) +
-                        95 * std::tanh(0.8F * plume[cell]) * std::exp(-depth / 70);
+                        95 * std::tanh(0.8F * plume[cell]) * std::exp(-depth / 110);
         }
     }
     for (int cell = 0; cell < cellCount; ++cell) {

@@ -1,10 +1,11 @@
 # Our side of each row of `./run bench`; bench.py runs these programs beside the peers.
-add_custom_target(benchmarks)
 file(GLOB files CONFIGURE_DEPENDS *_benchmark.cpp)
 foreach(file ${files})
   get_filename_component(name ${file} NAME_WE)
   add_executable(${name} ${file})
-  set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/bin)
+  set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
   target_link_libraries(${name} PRIVATE fluxscope_test_scenes)
-  add_dependencies(benchmarks ${name})
 endforeach()
+
+target_link_libraries(advection_benchmark PRIVATE fluxscope_analysis)
+target_link_libraries(window_benchmark PRIVATE fluxscope_render fluxscope_workspace)

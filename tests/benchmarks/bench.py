@@ -33,7 +33,7 @@ def main() -> None:
     for name in [args.name] if args.name else names:
         for row in importlib.import_module(f"{name}_row").rows(inputs):
             print(
-                f"{row.name},{row.ours:.4g},{row.peer:.4g},{row.peer / row.ours:.2f},{row.goal or ''}",
+                f"{row.name},{row.ours:.4g},{row.peer:.4g},{row.peer / row.ours:.2f},{row.goal}",
                 flush=True,
             )
 

@@ -10,7 +10,7 @@ from pathlib import Path
 HERE = Path(__file__).resolve().parent
 ROOT = HERE.parent.parent
 FLUXSCOPE = ROOT / "build/bin/fluxscope"
-PROGRAMS = ROOT / "build/tests/bin"
+PROGRAMS = ROOT / "build/tests"
 PEERS = ROOT / ".env/peers"
 
 
@@ -21,7 +21,7 @@ class Row:
     name: str
     ours: float
     peer: float
-    goal: float | None
+    goal: float
 
 
 def note(text: str) -> None:

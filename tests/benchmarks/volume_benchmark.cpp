@@ -4,9 +4,8 @@
 #include <algorithm>
 #include <cmath>
 #include <cstdio>
-#include <filesystem>
-#include <fstream>
 
+#include "tests/benchmarks/raw_file.h"
 #include "tests/gpu/reference_marcher.h"
 #include "tests/gpu/scenes.h"
 #include "tests/gpu/timing.h"
@@ -15,14 +14,6 @@ using namespace fluxscope;
 using namespace fluxscope::test;
 
 namespace {
-
-template <class T>
-std::vector<T> readAll(const std::filesystem::path& file) {
-    std::vector<T> values(std::filesystem::file_size(file) / sizeof(T));
-    std::ifstream(file, std::ios::binary)
-        .read(reinterpret_cast<char*>(values.data()), values.size() * sizeof(T));
-    return values;
-}
 
 double psnrAgainstReference(VolumeScene& scene, Stage& stage, const View& view) {
     constexpr int stride = 211;
@@ -39,13 +30,13 @@ int main(int argc, char** argv) try {
     if (argc != 7) throw Error("usage: volume_benchmark FOLDER NX NY NZ WIDTH HEIGHT");
     const std::filesystem::path folder = argv[1];
     VolumeScene scene = {.shape = {std::stoi(argv[2]), std::stoi(argv[3]), std::stoi(argv[4])},
-                         .values = readAll<float>(folder / "values.f32"),
-                         .transfer = readAll<Quad>(folder / "transfer.f32"),
+                         .values = readRaw<float>(folder / "values.f32"),
+                         .transfer = readRaw<Quad>(folder / "transfer.f32"),
                          .light = normalised({0.5F, 0.3F, -0.8F})};
     scene.space.size =
         Vec3{1.F * scene.shape.nx, 1.F * scene.shape.ny, 1.F * scene.shape.nz} * (1.F / scene.shape.nx);
     std::vector<View> views;
-    for (const Vec3 from : readAll<Vec3>(folder / "cameras.f32")) {
+    for (const Vec3 from : readRaw<Vec3>(folder / "cameras.f32")) {
         views.push_back(
             lookingAt(from, {0, 0, -scene.space.size.z / 2}, std::stoi(argv[5]), std::stoi(argv[6])));
     }
@@ -67,10 +58,11 @@ int main(int argc, char** argv) try {
 
     scene.eye = views.front();
     scene.shadow = 0;
-    std::ofstream picture(folder / "ours.rgb", std::ios::binary);
+    std::vector<uint8_t> picture;
     for (const uint32_t pixel : draw(backend, scene)) {
-        for (const int shift : {16, 8, 0}) picture.put(static_cast<char>(pixel >> shift));
+        for (const int shift : {16, 8, 0}) picture.push_back(static_cast<uint8_t>(pixel >> shift));
     }
+    writeRaw(folder / "ours.rgb", picture);
     return 0;
 } catch (const std::exception& error) {
     std::fprintf(stderr, "%s\n", error.what());

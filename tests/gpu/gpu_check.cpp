@@ -54,20 +54,21 @@ std::vector<float> emitted(Backend backend, unsigned seed) {
         sums[cell] = (cell + 1) * (size_t{1} << 31) / sums.size();
     const Array<uint32_t> cumulative(backend, sums);
     const Array<float> flux(backend, std::vector(sums.size(), -1.F));
-    TransferTable colours(backend);
+
     ParticleStore store(backend);
     store.resize(count * (trailLength + fluxStreakLength));
     Emission emission = {{true, {2, 1, 0.1F}},
                          {{0, 0, 0}, {1, 1, 1}},
-                         colours.assign(rampTransfer(0, 1)),
+
                          0.01F,
                          store.from(0)};
     dispatch(backend,
              RenderKernel(EmitTracers{emission, trails, side, side, tracerLife, 0.4F, 1 / 32.F, true}));
     emission.particles = store.from(count * trailLength);
     const EmitFlux::Step step = {cumulative.data(), flux.data(), 0.7F};
-    dispatch(backend, RenderKernel(EmitFlux{emission, step, step, 3, 0.6F, side, side, 1, 50, 128, 0.5F, seed,
-                                            count}));
+    dispatch(backend,
+             RenderKernel(EmitFlux{
+                 emission, step, step, 3, 0.6F, side, side, 1, {1, 0, 0}, {0, 0, 1}, 0.5F, seed, count}));
 
     const Particles all = store.from(0);
     std::vector<float> result(size_t{3} * store.count());

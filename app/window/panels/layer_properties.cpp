@@ -83,7 +83,7 @@ Form* formFor(Studio& studio, int index) {
     auto* form = new Form(studio.document);
     form->heading(kindName(layer.kind));
     addVariable(*form, studio, index);
-    if (!isTracers || !layer.variable.empty()) addColours(*form, studio, index);
+    if (layer.kind != Layer::Kind::FluxParticles && !layer.variable.empty()) addColours(*form, studio, index);
     if (layer.kind == Layer::Kind::Volume)
         form->number("Density", {0.1, 10, Scale::Logarithmic, 2}, ofLayer<double>(index, &Layer::density));
     if (field && field->info().levelCount() > 1 && (isTracers || layer.kind == Layer::Kind::Slice)) {
