@@ -11,7 +11,7 @@ function(fluxscope_tests)
     target_compile_options(${name} PRIVATE -O1)
     target_link_libraries(${name} PRIVATE Qt6::Test ${ARGN})
     add_test(NAME ${folder}/${name} COMMAND ${name})
-    set_tests_properties(${folder}/${name} PROPERTIES TIMEOUT 300 LABELS ${folder})
+    set_tests_properties(${folder}/${name} PROPERTIES TIMEOUT 200 LABELS ${folder} ENVIRONMENT QTEST_DISABLE_STACK_DUMP=1)
   endforeach()
 endfunction()
 

@@ -74,6 +74,7 @@ void runRender(const Command& command) {
     const double pixelRatio = std::max(1.0, std::min(width / 1280.0, height / 720.0));
     Renderer renderer({command.memoryBytes});
     const Frame frame = renderer.draw(scene, sources, {{width, height}, pixelRatio});
+    if (frame.gpuFailed) std::cerr << "note: This was drawn on the " << frame.backEnd << ".\n";
     for (const LayerStatus& layer : frame.layers) {
         if (!layer.note.empty()) std::cerr << "note: " << layer.note << '\n';
     }

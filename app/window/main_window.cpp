@@ -61,7 +61,7 @@ MainWindow::MainWindow(size_t cacheBytes)
     view_->setSizePolicy(QSizePolicy::Expanding, QSizePolicy::Expanding);
     QWidget* right = scrolling(stacked({makeLayerProperties(studio_), makeViewProperties(studio_), nullptr}));
     right->setMinimumWidth(284);
-    QWidget* top = splitOf(Qt::Horizontal, {left, middle, right}, {215, 900, 284}, 1);
+    QWidget* top = splitOf(Qt::Horizontal, {left, middle, right}, {236, 900, 284}, 1);
     setCentralWidget(splitOf(Qt::Vertical, {top, makeAnalysesPanel(studio_)}, {600, 260}, 0));
     fillStatusBar(*statusBar(), studio_, *view_);
     resize(QSize(1500, 920).boundedTo(screen()->availableSize()));

@@ -1,6 +1,7 @@
 #include "render/chart/resampler.h"
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
 #include <deque>
 #include <mutex>
@@ -36,8 +37,9 @@ QSize latticeFor(const Chart& chart, const Grid& grid, int longestSide, int fine
     const double up = std::max(1 / cell.y(), 1.0);
     const bool onCentres =
         isSeparable(chart, grid) && std::abs(across - grid.nx()) < 0.1 && std::abs(up - grid.ny()) < 0.1;
-    const double scale =
-        std::min<double>(onCentres ? 1 : finest, longestSide / std::round(std::max(across, up)));
+    const double longest = std::round(std::max(across, up));
+    const auto enough = static_cast<int>(std::bit_ceil(static_cast<unsigned>(900 / longest) + 2));
+    const double scale = std::min<double>(onCentres ? 1 : std::min(enough, finest), longestSide / longest);
     return {std::max(qRound(across * scale), 1), std::max(qRound(up * scale), 1)};
 }
 

@@ -55,8 +55,10 @@ public:
         double left = (size_.width() - count * width - gap * (count - 1)) / 2;
         for (const Legend& legend : in_.legends) {
             const QRectF bar(left, size_.height() - 38, width, 10);
-            boxOf(legend.title, {}, Qt::AlignCenter, 13);
-            write(painter_.fontMetrics().elidedText(legend.title, Qt::ElideMiddle, qRound(width + gap - 8)),
+            const QString level = (in_.setting.view == ViewKind::Map ? " at " : ", slice at ") + legend.level;
+            const QString title = legend.title + (legend.level.isEmpty() ? "" : level);
+            boxOf(title, {}, Qt::AlignCenter, 13);
+            write(painter_.fontMetrics().elidedText(title, Qt::ElideMiddle, qRound(width + gap - 8)),
                   {bar.center().x(), bar.top() - 5}, Qt::AlignHCenter | Qt::AlignBottom, 13, palette_.text);
             legend.colourMap.empty() ? drawFluxKey(bar) : drawColourBar(legend, bar);
             left += width + gap;
@@ -89,8 +91,12 @@ public:
                         continue;
                     const QPointF outward =
                         line.isMeridian ? QPointF(0, nearSide.y() - 0.5) : QPointF(nearSide.x() - 0.5, 0);
+                    // A base edge that is behind its box hands its labels to the edge above it.
+                    const bool facesCamera = line.isMeridian ? std::abs(camera.y) > setting.space.size.y / 2
+                                                             : std::abs(camera.x) > setting.space.size.x / 2;
+                    const double down = facesCamera ? base : 0;
                     drawTick(line.isMeridian ? longitudeLabel(line.degrees) : latitudeLabel(line.degrees),
-                             setting.world(end, base), setting.world(end + outward / 50, base));
+                             setting.world(end, down), setting.world(end + outward / 50, down));
                 }
             }
         }

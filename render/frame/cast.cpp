@@ -50,7 +50,7 @@ std::vector<Contribution> Cast::gather(const Scene& scene, std::span<const Sourc
         const bool isHiddenVolume = kind == Layer::Kind::Volume && n != drawnVolume(scene, fields);
         if (!fields[n] || !layer.visible || isHiddenVolume) {
             if (fields[n] && layer.visible)
-                contributions[n].status.note = "only the last visible volume is drawn";
+                contributions[n].status.note = "Only the last visible volume is drawn.";
             members_[n] = {};
             continue;
         }

@@ -45,7 +45,8 @@ struct Frame {
     std::string detail;   // level of detail, in words
     std::string backEnd;  // "CUDA (card)", or "CPU (AVX2)" and why not CUDA
 
-    double exaggeration = 1;  // in use
+    bool gpuFailed = false;              // so the CPU took over
+    std::optional<double> exaggeration;  // in use; none if nothing has depth
 
     int particleCount = 0;
 };

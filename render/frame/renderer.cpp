@@ -43,11 +43,20 @@ void throwFirstError(const std::vector<LayerStatus>& statuses) {
     }
 }
 
+// Layers with the same scale share one.
 std::vector<Legend> legendsOf(const std::vector<Contribution>& layers) {
     std::vector<Legend> legends;
     for (const Contribution& layer : layers) {
-        if (layer.legend && std::ranges::find(legends, *layer.legend) == legends.end())
+        if (!layer.legend) continue;
+        const auto scaleOf = [](const Legend& legend) {
+            return std::tie(legend.title, legend.colourMap, legend.range);
+        };
+        const auto twin = std::ranges::find(legends, scaleOf(*layer.legend), scaleOf);
+        if (twin == legends.end()) {
             legends.push_back(*layer.legend);
+        } else if (!layer.legend->level.isEmpty()) {
+            twin->level += (twin->level.isEmpty() ? "" : ", ") + layer.legend->level;
+        }
     }
     return legends;
 }
@@ -137,7 +146,7 @@ Frame Renderer::State::draw(const Scene& scene, std::span<const SourcePtr> sourc
                            frame.isCoarse || !frame.hasData ? QString::fromStdString(frame.detail) : ""});
     frame.picker = viewpoint;
 
-    frame.exaggeration = setting.exaggeration;
+    if (setting.deepestM > 0) frame.exaggeration = setting.exaggeration;
     timelineSteps = timeline ? timeline->info().stepCount() : 0;
     for (size_t n = 0; n < fields.size() && timeline; ++n) {
         const auto& keyOfStep = gathering.layers[n].keyOfStep;
@@ -227,6 +236,7 @@ Frame Renderer::draw(const Scene& scene, std::span<const SourcePtr> sources, con
         state_->cache.want({});  // forgets the loads that failed on the GPU
         state_->engine.emplace(cpuBackend(error.cause));
         frame = state_->draw(scene, sources, request);
+        frame.gpuFailed = true;
     }
     if (request.quality == Quality::Dragging) state_->dragging.record(timer.nsecsElapsed() * 1e-9);
     if (request.quality == Quality::Playing) state_->playing.record(timer.nsecsElapsed() * 1e-9);

@@ -32,7 +32,7 @@ struct Legend {
     QString title;
     std::string colourMap;  // empty for the key to flux particles
     Range range;
-    bool operator==(const Legend&) const = default;
+    QString level;  // of a slice, such as "100 m"
 };
 
 struct Contribution {

@@ -85,12 +85,12 @@ public:
             const auto& sheet = sheet_.get(
                 {setting, down}, [&] { return std::make_shared<Mesh>(sheetMesh(setting, down, sheetGap)); });
             const QString level =
-                info.depth ? " at " + numberLabel(std::max(depthM, info.depth->depthsM.front())) + " m" : "";
+                info.depth ? numberLabel(std::max(depthM, info.depth->depthsM.front())) + " m" : "";
             shown_ = {.status = {.range = range, .histogram = histogramOf(nearer->sample, *range)},
                       .coarseness = cellsPerNode(setting.chart, *info.grid, lattice),
-                      .legend = Legend{titleOf(info) + level, layer.colourMap, *range},
+                      .legend = Legend{titleOf(info), layer.colourMap, *range, level},
                       .drawables = {{.mesh = sheet, .texture = texture, .blocky = true}}};
-            if (nearer->sample.empty()) shown_.status.note = "every value is missing at this time";
+            if (nearer->sample.empty()) shown_.status.note = "Every value is missing at this time.";
             shownIn_ = setting;
         }
         Contribution result = shownIn_ == setting ? shown_ : Contribution();

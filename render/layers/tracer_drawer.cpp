@@ -126,7 +126,7 @@ public:
         const Moment moment = context.momentOf(*context.field);
         Contribution result = {.keyOfStep = [flow](int step) { return flow.load(step).key; }};
         if (info.levelCount() > 1 && !flow.currents.up)
-            result.status.note = "no vertical velocity: tracers keep their depth";
+            result.status.note = "There is no vertical velocity, so tracers keep their depth.";
 
         const Recipe recipe = {flow.key, layer.count, layer.seed, layer.depthM, layer.release};
         if (recipe != recipe_) flock_.reset();

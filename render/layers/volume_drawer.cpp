@@ -31,7 +31,7 @@ public:
             stream_.live().medium(setting.space, setting.clip, transferOf(context.layer, extinction));
         result.coarseness = stream_.coarseness();
         result.legend = {titleOf(info), context.layer.colourMap, *range};
-        result.status = {.note = setting.timeAsHeight ? "no depth: time is the height" : "",
+        result.status = {.note = setting.timeAsHeight ? "It has no depth, so time is its height." : "",
                          .range = range,
                          .histogram = histogramOf(stream_.sample(), *range)};
         return result;

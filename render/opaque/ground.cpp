@@ -77,6 +77,17 @@ std::vector<Gridline> gridlines(int nodes, int stride, double least, double most
     return lines;
 }
 
+// A box's ground is cut with its data, or it would hide the section.
+std::vector<Gridline> clipped(std::vector<Gridline> lines, double low, double high, int nodes) {
+    std::erase_if(lines, [&](const Gridline& line) { return line.unit <= low || line.unit >= high; });
+    const auto edge = [nodes](double unit) {
+        return Gridline{unit, std::min(static_cast<int>(unit * nodes), nodes - 1)};
+    };
+    lines.insert(lines.begin(), edge(low));
+    lines.push_back(edge(high));
+    return lines;
+}
+
 void shade(Mesh& mesh, const std::vector<float>& downs, int columns, int rows, Vec3 light, bool globe) {
     for (int j = 0; j < rows; ++j) {
         for (int i = 0; i < columns; ++i) {
@@ -144,13 +155,16 @@ Ground groundOf(const Setting& setting, const Relief* relief, Vec3 lightDirectio
     const bool globe = setting.space.globe;
     const QPointF size = setting.chart.sizeDegrees();
     const LonLat corner = setting.chart.placeAt({0, 0});
+    const Bounds& clip = setting.clip;
     const QSize nodes = relief ? relief->lattice : QSize(0, 0);
-    const auto across = globe ? gridlines(nodes.width(), stride, 0.5 - 180 / size.x(), 0.5 + 180 / size.x(),
-                                          facetDegrees / size.x())
-                              : gridlines(nodes.width(), stride, 0, 1, 1);
-    const auto up = globe ? gridlines(nodes.height(), stride, (-90 - corner.lat) / size.y(),
-                                      (90 - corner.lat) / size.y(), facetDegrees / size.y())
-                          : gridlines(nodes.height(), stride, 0, 1, 1);
+    const auto across =
+        globe ? gridlines(nodes.width(), stride, 0.5 - 180 / size.x(), 0.5 + 180 / size.x(),
+                          facetDegrees / size.x())
+              : clipped(gridlines(nodes.width(), stride, 0, 1, 1), clip.low.x, clip.high.x, nodes.width());
+    const auto up =
+        globe ? gridlines(nodes.height(), stride, (-90 - corner.lat) / size.y(), (90 - corner.lat) / size.y(),
+                          facetDegrees / size.y())
+              : clipped(gridlines(nodes.height(), stride, 0, 1, 1), clip.low.y, clip.high.y, nodes.height());
     Mesh mesh;
     std::vector<float> downs;
     for (const Gridline& y : up) {

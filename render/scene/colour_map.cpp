@@ -38,10 +38,11 @@ QLinearGradient gradientOf(const ColourMap& colours, const QRectF& area) {
     return gradient;
 }
 
-const ColourMap& colourMap(const std::string& name) {
-    const auto found = allMaps().find(name);
+const ColourMap& colourMap(std::string_view name) {
+    const auto found = allMaps().find(std::string(name));
     if (found == allMaps().end())
-        throw Error("there is no colour map '" + name + "'", "use one of " + join(colourMapNames()));
+        throw Error("there is no colour map '" + std::string(name) + "'",
+                    "use one of " + join(colourMapNames()));
     return found->second;
 }
 

@@ -15,7 +15,7 @@ using ColourMap = std::array<uint32_t, 256>;
 std::vector<std::string> colourMapNames();
 
 // Throws, listing the names, if there is no such map.
-const ColourMap& colourMap(const std::string& name);
+const ColourMap& colourMap(std::string_view name);
 
 // From the area's left edge to its right.
 QLinearGradient gradientOf(const ColourMap& colours, const QRectF& area);

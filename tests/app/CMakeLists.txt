@@ -1,0 +1,3 @@
+fluxscope_tests(fluxscope_window fluxscope_test_support)
+add_dependencies(workspace_test application)
+add_dependencies(window_test application)

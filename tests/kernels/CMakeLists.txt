@@ -1,0 +1,1 @@
+fluxscope_tests(fluxscope_test_scenes fluxscope_test_support fluxscope_analysis)

@@ -1,0 +1,1 @@
+fluxscope_tests(fluxscope_render fluxscope_test_support fluxscope_test_scenes rapidcheck)

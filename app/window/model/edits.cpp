@@ -93,7 +93,7 @@ void releaseTracers(Studio& studio, const GeoBox& region) {
         std::vector<Layer>& layers = workspace.scene.layers;
         if (index < 0 || layers[index].kind != Layer::Kind::Tracers) {
             index = static_cast<int>(layers.size());
-            layers.push_back({.kind = Layer::Kind::Tracers, .source = subject.source, .count = 2000});
+            layers.push_back({.kind = Layer::Kind::Tracers, .source = subject.source, .count = 600});
         }
         layers[index].release = region;
     });

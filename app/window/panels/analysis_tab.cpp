@@ -197,7 +197,16 @@ void AnalysisTab::display(const std::shared_ptr<const Result>& result, const std
     plot_->setVisible(!isText);
     table_->setVisible(!isText);
     table_->resizeColumnsToContents();
-    result ? plot_->display(result->table, calendarOf(*source_)) : plot_->display({}, {});
+    plot();
+}
+
+void AnalysisTab::plot() {
+    result_ ? plot_->display(result_->table, calendarOf(*source_)) : plot_->display({}, {});
+}
+
+void AnalysisTab::changeEvent(QEvent* event) {
+    // Later, when the plot has the new colours too.
+    if (event->type() == QEvent::PaletteChange) QTimer::singleShot(0, this, &AnalysisTab::plot);
 }
 
 void AnalysisTab::exportTo(const QString& file) {

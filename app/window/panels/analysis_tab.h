@@ -28,12 +28,16 @@ public:
     // Its analysis is now that one of the document's, and has the same operation.
     void follow(int index);
 
+protected:
+    void changeEvent(QEvent* event) override;
+
 private:
     const Analysis& analysis() const { return studio_.document.workspace().analyses[index_]; }
     Form* makeForm();
     QWidget* makeButtons();
     void run();
     void display(const std::shared_ptr<const Result>& result, const std::optional<Error>& error);
+    void plot();
     void exportTo(const QString& file);
 
     Studio& studio_;

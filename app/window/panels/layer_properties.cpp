@@ -103,7 +103,7 @@ Form* formFor(Studio& studio, int index) {
         std::vector<std::string> lines = field ? field->info().assumptions : std::vector<std::string>();
         if (const LayerStatus* status = studio.statusOf(index); status && !status->note.empty())
             lines.insert(lines.begin(), status->note);
-        note->setText(QString::fromStdString(join(lines, "\n")));
+        note->setText(QString::fromStdString("• " + join(lines, "\n• ")));
         note->setVisible(!lines.empty());
     });
     return form;

@@ -31,7 +31,8 @@ public:
         setHeaderHidden(true);
         setFrameShape(QFrame::NoFrame);
         setIndentation(12);
-        setTextElideMode(Qt::ElideMiddle);
+        setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
+        header()->setDefaultSectionSize(20);
         header()->setSectionResizeMode(0, QHeaderView::ResizeToContents);
         setContextMenuPolicy(Qt::CustomContextMenu);
         connect(&studio.pool, &SourcePool::changed, this, &SourcesPanel::rebuild);

@@ -23,7 +23,7 @@ QWidget* makeViewProperties(Studio& studio) {
     form->heading("Depth");
     form->number("Exaggeration", {1, 3000, Scale::Logarithmic, 0, " ×"},
                  {[&studio](const Workspace& workspace) {
-                      return workspace.scene.exaggeration.value_or(studio.frame().exaggeration);
+                      return workspace.scene.exaggeration.value_or(studio.frame().exaggeration.value_or(1));
                   },
                   [](Workspace& workspace, double factor) { workspace.scene.exaggeration = factor; }});
     form->choice("Scale", {"Linear", "Square root"},
@@ -32,8 +32,13 @@ QWidget* makeViewProperties(Studio& studio) {
     form->shares("West–east", ofClip(&Clip::x));
     form->shares("South–north", ofClip(&Clip::y));
     form->shares("Top–bottom", ofClip(&Clip::z));
-    form->onRefresh(
-        [form](const Workspace& workspace) { form->setEnabled(workspace.scene.view != ViewKind::Map); });
+    form->onRefresh([form, &studio](const Workspace& workspace) {
+        form->setEnabled(workspace.scene.view != ViewKind::Map);
+        form->findChild<QWidget*>("Exaggeration")
+            ->parentWidget()
+            ->setEnabled(studio.frame().exaggeration.has_value());
+        form->findChild<QWidget*>("Scale")->setEnabled(studio.frame().exaggeration.has_value());
+    });
     QObject::connect(&studio, &Studio::changed, form, &Form::refresh);
     QObject::connect(&studio, &Studio::frameArrived, form, &Form::refresh);
     form->refresh();

@@ -62,9 +62,10 @@ void Notice::display(const std::optional<Error>& error, int source) {
     if (!error) return;
 
     QLabel* label = plainLabel(message);
+    label->setSizePolicy(QSizePolicy::Expanding, QSizePolicy::Preferred);
     label->setWordWrap(true);
     label->setTextInteractionFlags(Qt::TextSelectableByMouse);
-    label->setSizePolicy(QSizePolicy::Expanding, QSizePolicy::Preferred);
+
     content_ = label;
     if (asks) content_ = stacked({label, questionRow(error->questions, source)});
     if (dismissable_) {

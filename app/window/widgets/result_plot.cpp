@@ -103,6 +103,7 @@ void ResultPlot::display(const Table& table, Calendar calendar) {
     if (table.rows.empty()) return;
     plot_ = new QwtPlot;
     plot_->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Ignored);
+    plot_->setCanvasBackground(palette().base());
     static_cast<QFrame*>(plot_->canvas())->setFrameShape(QFrame::NoFrame);
     for (const QwtAxisId axis : {QwtAxis::XBottom, QwtAxis::YLeft}) {
         plot_->setAxisFont(axis, font());

@@ -1,0 +1,90 @@
+// Works the real window as a user does, with mouse and keys.
+#pragma once
+
+#include <QAction>
+#include <QComboBox>
+#include <QDropEvent>
+#include <QMimeData>
+#include <QTest>
+
+#include "app/window/main_window.h"
+#include "app/window/widgets/view_widget.h"
+
+namespace fluxscope::test {
+
+class Driver {
+public:
+    Driver() {
+        window.resize(1280, 800);
+        window.show();
+        if (!QTest::qWaitForWindowExposed(&window)) throw std::runtime_error("the window did not show");
+    }
+
+    // The one on show that has that name.
+    template <class Widget = QWidget>
+    Widget* find(const QString& name, QWidget* within = nullptr) {
+        Widget* found = nullptr;
+        const auto look = [&] {
+            for (Widget* widget : (within ? within : &window)->findChildren<Widget*>(name))
+                found = widget->isVisible() ? widget : found;
+            return found != nullptr;
+        };
+        if (!QTest::qWaitFor(look, patienceMs))
+            throw std::runtime_error("there is no control " + name.toStdString());
+        return found;
+    }
+
+    void choose(const QString& menuEntry) const {
+        for (QAction* action : window.findChildren<QAction*>()) {
+            if (action->text() == menuEntry && action->isEnabled()) return action->trigger();
+        }
+        throw std::runtime_error("there is no menu entry " + menuEntry.toStdString());
+    }
+
+    void type(const QString& name, const QString& text) {
+        QWidget* box = find(name);
+        QTest::keyClick(box, Qt::Key_A, Qt::ControlModifier);
+        QTest::keyClicks(box, text);
+        QTest::keyClick(box, Qt::Key_Return);
+    }
+
+    static void drag(QWidget* widget, QPoint from, QPoint to) {
+        QTest::mousePress(widget, Qt::LeftButton, {}, from);
+        for (int step = 1; step <= 4; ++step) QTest::mouseMove(widget, from + (to - from) * step / 4);
+        QTest::mouseRelease(widget, Qt::LeftButton, {}, to);
+    }
+
+    QPoint pointOf(LonLat place) { return studio().frame().picker->pointOf(place).value().toPoint(); }
+
+    void drop(const QStringList& files) {
+        QMimeData data;
+        QList<QUrl> urls;
+        for (const QString& file : files) urls << QUrl::fromLocalFile(file);
+        data.setUrls(urls);
+        QDragEnterEvent enter({400, 300}, Qt::CopyAction, &data, Qt::LeftButton, {});
+        QDropEvent release({400, 300}, Qt::CopyAction, &data, Qt::LeftButton, {});
+        QCoreApplication::sendEvent(&window, &enter);
+        QCoreApplication::sendEvent(&window, &release);
+    }
+
+    // The view, once it has caught up. With FLUXSCOPE_SCREENSHOTS set to a folder, the window is saved there.
+    QImage settled(const QString& name = {}) {
+        if (!QTest::qWaitFor([this] { return studio().isSettled() && studio().frame().picker; },
+                             patienceMs)) {
+            throw std::runtime_error("the view did not settle at " + name.toStdString());
+        }
+        const QString folder = qEnvironmentVariable("FLUXSCOPE_SCREENSHOTS");
+        if (!folder.isEmpty() && !name.isEmpty())
+            window.grab().save(folder + "/" + QTest::currentDataTag() + " " + name + ".png");
+        return studio().frame().image;
+    }
+
+    Studio& studio() { return window.studio(); }
+    const Scene& scene() { return studio().scene(); }
+    ViewWidget* view() { return find<ViewWidget>("view"); }
+
+    static constexpr int patienceMs = 20'000;
+    MainWindow window;
+};
+
+}  // namespace fluxscope::test
