@@ -25,6 +25,12 @@ dependencies:
   # Data
   - libnetcdf=4.9.3  # the 4.10.0 build has no filter plugins, so zstd files fail
   - hdf5=1.14
+  - libgdal-core=3.12
+  - libgdal-grib
+  - libgdal-hdf4
+  - libgdal-hdf5
+  - libgdal-jp2openjpeg  # some GRIB2 files are packed as JPEG 2000
+  - blosc
   - udunits2
   - libdeflate
   - zstd

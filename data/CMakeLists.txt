@@ -1,5 +1,5 @@
 fluxscope_library(data
-  FOLDERS core time units grid field dataset chunks netcdf cf source stream
+  FOLDERS core time units grid field dataset chunks netcdf gdal zarr write cf source stream
   PUBLIC fluxscope_device TBB::tbb
   PRIVATE imported::netcdf imported::hdf5 imported::udunits imported::deflate imported::zstd)
 

@@ -59,7 +59,7 @@ def write_relief(etopo: Path, target: Path) -> None:
 
 def write_colours(target: Path) -> None:
     """A line for each map: its name, then 256 colours in hexadecimal."""
-    maps = {name: matplotlib.colormaps[name] for name in ("viridis", "magma", "inferno", "cividis")}
+    maps = {name: matplotlib.colormaps[name] for name in ("viridis", "magma", "inferno")}
     for name in (
         "thermal",
         "haline",

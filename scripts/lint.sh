@@ -6,6 +6,7 @@ export PATH="$PWD/.env/main/bin:$PATH"
 # The compiler finds the environment's headers by itself, so the compile commands do not name them.
 export CPLUS_INCLUDE_PATH="$PWD/.env/main/include"
 
+build=${BUILD:-build}
 if (($#)); then files=("$@"); else mapfile -t files < <(git ls-files --cached --others --exclude-standard); fi
 matching() { printf '%s\n' "${files[@]}" | { grep -E "$1" || true; }; }
 
@@ -13,5 +14,13 @@ matching '\.(cpp|h|cu|cuh)$' | xargs -r clang-format --dry-run --Werror
 matching '\.py$' | xargs -r ruff check --quiet
 matching '\.py$' | xargs -r ruff format --check --quiet
 matching '(^|/)run$|\.sh$' | xargs -r shellcheck --external-sources
-matching '\.cpp$' | xargs -r -n 1 -P "$(nproc)" clang-tidy -p "${BUILD:-build}" --quiet
+matching '\.cpp$' | xargs -r -n 1 -P "$(nproc)" clang-tidy -p "$build" --quiet
+
+# The compile commands of CUDA files are nvcc's, so these get clang's own. Its CUDA header wants one of
+# cuRAND's, of which nothing is used.
+cuda=$(echo .env/main/targets/*-linux)
+mkdir -p "$build/lint" && touch "$build/lint/curand_mtgp32_kernel.h"
+matching '\.cu$' | xargs -r -I FILE -P "$(nproc)" clang-tidy --quiet FILE -- -std=c++20 -I. -DFLUXSCOPE_HAS_CUDA \
+    --cuda-host-only --cuda-path="$cuda" -nocudalib -Wno-unknown-cuda-version \
+    -isystem "$cuda/include" -isystem "$cuda/include/cccl" -isystem "$build/lint"
 echo "lint: ${#files[@]} files are clean"

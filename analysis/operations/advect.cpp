@@ -121,6 +121,7 @@ struct Experiment {
         const FieldInfo& info = currents.east->info();
         Result result = {.table = {{"id", "time", "lon", "lat", "depth"}}, .notes = notesOn(info, true)};
         std::vector<std::string> stamps;
+        stamps.reserve(times.size());
         for (const double time : times)
             stamps.push_back(info.time ? isoTime(info.time->calendar, time)
                                        : "P" + numberText(time / secondsPerDay) + "D");

@@ -29,7 +29,7 @@ std::vector<std::string> namesOf(Layer::Kind) { return {"volume", "slice", "trac
 // Unlike the library's macro for enumerations, this refuses a name that it does not know.
 #define FLUXSCOPE_JSON_ENUM(Enum)                                                                  \
     static void to_json(json& to, Enum value) { to = namesOf(value)[static_cast<size_t>(value)]; } \
-    static void from_json(const json& from, Enum& value) {                                         \
+    static void from_json(const json& from, std::type_identity_t<Enum>& value) {                   \
         const std::vector<std::string> names = namesOf(value);                                     \
         const auto found = std::ranges::find(names, from.get<std::string>());                      \
         if (found == names.end()) throw Error(from.dump() + " is not one of " + join(names));      \

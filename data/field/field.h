@@ -77,6 +77,14 @@ inline void checkBox(const FieldInfo& info, const Box& box, size_t valueCount) {
     }
 }
 
+class Field;
+
+// Both have the same grid, levels (from the top down; their axis is only nominal) and steps.
+struct NativeLevels {
+    std::shared_ptr<const Field> values;
+    std::shared_ptr<const Field> depthsM;  // of each cell's centre, below mean sea level
+};
+
 class Field {
 public:
     explicit Field(FieldInfo info) : info_(std::move(info)) {}
@@ -87,6 +95,10 @@ public:
     // Fills `values` in the order step, level, j, i (fastest), unpacked, with NaN where missing. Safe to
     // call from many threads at once. A read that fails throws: it is never taken for missing data.
     virtual void read(const Box& box, std::span<float> values) const = 0;
+
+    // Null unless the levels follow the terrain: the depth axis is then a set of fixed depths that read()
+    // interpolates to, and this gives the field as it is stored.
+    virtual const NativeLevels* nativeLevels() const { return nullptr; }
 
 private:
     FieldInfo info_;

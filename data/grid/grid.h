@@ -20,7 +20,8 @@ struct GridPoint {
 // Cells are numbered j * nx + i, in the file's own order. Immutable, and safe to share between threads.
 class Grid {
 public:
-    enum class Kind { Rectilinear, Curvilinear };
+    // A triangular mesh is one row of cells, with no meaning between them.
+    enum class Kind { Rectilinear, Projected, Curvilinear, Triangular };
 
     virtual ~Grid() = default;
 
@@ -33,7 +34,7 @@ public:
     virtual bool wraps() const = 0;
 
     // Bilinear between cell centres and continued over the outer half cells (across the seam if the grid
-    // wraps). Longitudes are within -180..180.
+    // wraps). Longitudes are within -180..180. NaN where the grid has a hole or leaves the Earth.
     virtual LonLat position(GridPoint point) const = 0;
 
     // The inverse of position(), within -0.5..n - 0.5; nothing outside the grid.

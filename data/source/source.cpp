@@ -5,8 +5,8 @@
 
 #include "data/cf/interpreter.h"
 #include "data/core/text.h"
-#include "data/netcdf/netcdf_dataset.h"
 #include "data/source/currents.h"
+#include "data/source/open_datasets.h"
 #include "data/source/paths.h"
 #include "data/source/series.h"
 
@@ -35,11 +35,11 @@ std::vector<std::vector<StoredField>> readFiles(Source& source, const Progress& 
     Interpreter interpreter(source.spec.overrides);
     std::vector<std::vector<StoredField>> variables;
     std::map<std::string, size_t> places;
-    std::shared_ptr<const Dataset> first;
-    for (size_t k = 0; k < source.files.size(); ++k) {
-        progress.advanceTo(static_cast<double>(k) / source.files.size());
-        const auto dataset = openNetcdf(source.files[k]);
-        if (!first) first = dataset;
+    const auto datasets = openDatasets(source.files, progress);
+    const auto& first = datasets.front();
+    for (size_t k = 0; k < datasets.size(); ++k) {
+        progress.throwIfCancelled();
+        const auto& dataset = datasets[k];
         checkSameRun(*first, *dataset);
         Interpretation found = interpreter.interpret(dataset);
         for (StoredField& field : found.fields) {

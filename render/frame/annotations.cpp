@@ -116,8 +116,8 @@ public:
             drawTick(label, at, at + in_.viewpoint.eye({1, 1}).right * 0.01F);
         };
         if (setting.timeAsHeight && in_.timeline) {
-            const double count = static_cast<double>(in_.timeline->steps.size());
-            for (int step = 0; step < count; step += static_cast<int>(count / 6) + 1)
+            const int count = static_cast<int>(in_.timeline->steps.size());
+            for (int step = 0; step < count; step += count / 6 + 1)
                 tick(dateLabel(*in_.timeline, step), 1 - (step + 0.5) / count);
         }
         if (setting.deepestM == 0) return;

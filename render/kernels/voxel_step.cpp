@@ -1,6 +1,7 @@
 #include "render/kernels/voxel_step.h"
 
 #include <algorithm>
+#include <cmath>
 
 #include "data/device/parallel.h"
 
@@ -10,7 +11,7 @@ namespace {
 void encodeRow(std::span<const float> values, float low, float codesPerValue, uint16_t* codes) {
     for (size_t i = 0; i < values.size(); ++i) {
         const float code = std::min(std::max((values[i] - low) * codesPerValue + 1.5F, 1.F), 65535.F);
-        codes[i] = static_cast<uint16_t>(static_cast<int>(values[i] == values[i] ? code : 0.F));
+        codes[i] = static_cast<uint16_t>(static_cast<int>(std::isnan(values[i]) ? 0.F : code));
     }
 }
 

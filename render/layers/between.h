@@ -17,7 +17,7 @@ struct Between {
 
     // Missing where the nearer is, so that a cell keeps its own outline.
     float blend(float atNearer, float atOther) const {
-        return atOther == atOther ? atNearer + (atOther - atNearer) * weight : atNearer;
+        return !std::isnan(atOther) ? atNearer + (atOther - atNearer) * weight : atNearer;
     }
 };
 

@@ -173,7 +173,7 @@ Backdrop OpaquePass::draw(const OpaqueShot& shot) {
         vtkNew<vtkUnsignedCharArray> bytes;
         bytes->SetNumberOfComponents(4);
         bytes->SetArray(reinterpret_cast<unsigned char*>(state.colour.resize(pixels)),
-                        static_cast<vtkIdType>(4 * pixels), 1);
+                        4 * static_cast<vtkIdType>(pixels), 1);
         if (state.window->GetRGBACharPixelData(0, 0, eye.width - 1, eye.height - 1, true, bytes, 0) !=
                 VTK_OK ||
             state.window->GetZbufferData(0, 0, eye.width - 1, eye.height - 1, state.zBuffer.resize(pixels)) !=

@@ -66,9 +66,7 @@ def rows(inputs: Path) -> list[Row]:
     apart, travelled = (np.hypot(*(ours - other)[:, :2].T) for other in (theirs, starts))
     share = np.median(apart / np.maximum(travelled, 1e-6))
     rate = COUNT * STEPS / 1e6
-    note(
-        f"advection: {rate / one_core:.1f} million steps/s on one core, {rate / all_cores:.1f} on all; Parcels {rate / peer:.1f}"
-    )
+    note(f"advection: {rate / one_core:.1f} million steps/s on one core; Parcels {rate / peer:.1f}")
     note(f"advection: the median particle ends {100 * share:.2f}% of its travel from Parcels'")
     require(share < 0.01, "Parcels' particles end elsewhere")
     return [

@@ -56,8 +56,6 @@ def rows(inputs: Path) -> list[Row]:
     note(f"volume: {psnr:.1f} dB against the brute-force reference")
     for name, seconds in peers.items():
         decibels = likeness(folder, name)
-        note(
-            f"volume: {name} takes {1e3 * seconds:.0f} ms; without shadows our pictures agree to {decibels:.1f} dB"
-        )
+        note(f"volume: {name} takes {1e3 * seconds:.0f} ms; unshadowed, we agree to {decibels:.1f} dB")
         require(decibels >= 25, f"{name} draws another picture")
     return [Row("volume", ours, min(peers.values()), 3)]

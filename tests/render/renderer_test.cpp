@@ -159,8 +159,9 @@ private slots:
         scene.layers.push_back({.variable = "absent"});
         scene.layers.push_back({.kind = Layer::Kind::FluxParticles, .variable = "ramp"});
         scene.layers.push_back({.variable = "ramp", .depthM = 5000});
-        Frame frame;
-        QTRY_VERIFY((frame = renderer_->draw(scene, sources_, {{640, 480}, 1, Quality::Still})).isFinal);
+        const auto next = [&] { return renderer_->draw(scene, sources_, {{640, 480}, 1, Quality::Still}); };
+        QTRY_VERIFY(next().isFinal);
+        const Frame frame = next();
         CHECK_NEAR(valueSeenAt(frame, southEast), 1, 0.15);
         CHECK_CONTAINS(frame.layers[1].error.value().cause, "every value of void is missing");
         CHECK_CONTAINS(frame.layers[2].error.value().cause, "absent");
@@ -194,9 +195,8 @@ private slots:
         for (int step = 0; step < 12; ++step) {
             scene.time = step;
             scene.layers[0].range = {8.0 * step, 8.0 * step + 16};
-            Frame frame;
-            QTRY_VERIFY((frame = next()).isFinal);
-            CHECK_NEAR(valueSeenAt(frame, southEast), 1, 0.15);
+            QTRY_VERIFY(next().isFinal);
+            CHECK_NEAR(valueSeenAt(next(), southEast), 1, 0.15);
             QVERIFY(renderer.cacheState().steps[step]);
             QCOMPARE_LE(renderer.cacheState().bytes, budget);
         }

@@ -20,7 +20,7 @@ public:
     // Cancels what was running. `done` or `failed` is later called from this thread's event loop, unless the
     // work is cancelled first.
     template <class Work, class Done>
-    void start(Work work, Done done, std::function<void(const Error&)> failed) {
+    void start(const Work& work, const Done& done, std::function<void(const Error&)> failed) {
         launch(
             [work, done](const Progress& progress) -> Ending {
                 return [done, result = work(progress)] { done(result); };

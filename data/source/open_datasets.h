@@ -1,0 +1,18 @@
+// Opens files of any format as datasets.
+#pragma once
+
+#include <memory>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "data/core/progress.h"
+#include "data/dataset/dataset.h"
+
+namespace fluxscope {
+
+// One for each file or store, in the same order. Throws, naming the file, if one cannot be opened.
+std::vector<std::shared_ptr<const Dataset>> openDatasets(std::span<const std::string> files,
+                                                         const Progress& progress);
+
+}  // namespace fluxscope
