@@ -18,6 +18,7 @@ endfunction()
 
 fluxscope_import(netcdf netcdf.h netcdf)
 fluxscope_import(hdf5 hdf5.h hdf5)
+fluxscope_import(gdal gdal.h gdal)
 fluxscope_import(udunits udunits2.h udunits2)
 fluxscope_import(deflate libdeflate.h deflate)
 fluxscope_import(zstd zstd.h zstd)
