@@ -1,11 +1,9 @@
 #include "data/chunks/chunked_array.h"
 
-#include <libdeflate.h>
-#include <zstd.h>
-
 #include <algorithm>
 #include <atomic>
 #include <cstring>
+#include <utility>
 
 #include "data/chunks/chunk_cache.h"
 #include "data/core/error.h"
@@ -35,18 +33,33 @@ private:
     size_t size_;
 };
 
-// True if `stored` is intact and fills `decoded` exactly.
-bool decompress(Compression compression, std::span<const std::byte> stored, std::span<std::byte> decoded) {
-    if (compression == Compression::Zstd) {
-        thread_local const std::unique_ptr<ZSTD_DCtx, decltype(&ZSTD_freeDCtx)> context(ZSTD_createDCtx(),
-                                                                                        ZSTD_freeDCtx);
-        return ZSTD_decompressDCtx(context.get(), decoded.data(), decoded.size(), stored.data(),
-                                   stored.size()) == decoded.size();
+// Brings a decoded chunk to the array's order of dimensions and this machine's order of bytes.
+void rearrange(const ChunkIndex& index, bool shuffled, std::span<std::byte> chunk) {
+    const size_t width = index.fill.size();
+    const size_t count = chunk.size() / width;
+    std::vector<std::byte> stored(chunk.begin(), chunk.end());
+    if (shuffled) unshuffle(chunk.data(), count, width, stored);
+
+    const std::vector<size_t>& shape = index.chunkShape;
+    std::vector<size_t> strides(shape.size());
+    for (size_t k = shape.size(), stride = width; k-- > 0;) {
+        const size_t d = index.storedOrder.empty() ? k : index.storedOrder[k];
+        strides[d] = std::exchange(stride, stride * shape[d]);
     }
-    thread_local const std::unique_ptr<libdeflate_decompressor, decltype(&libdeflate_free_decompressor)>
-        inflater(libdeflate_alloc_decompressor(), libdeflate_free_decompressor);
-    return libdeflate_zlib_decompress(inflater.get(), stored.data(), stored.size(), decoded.data(),
-                                      decoded.size(), nullptr) == LIBDEFLATE_SUCCESS;
+    std::vector<size_t> at(shape.size());
+    const size_t flip = index.byteSwapped ? width - 1 : 0;
+    for (size_t k = 0, from = 0; k < count; ++k) {
+        for (size_t byte = 0; byte < width; ++byte) chunk[k * width + byte] = stored[from + (byte ^ flip)];
+        for (size_t d = shape.size(); d-- > 0;) {
+            from += strides[d];
+            if (++at[d] < shape[d]) break;
+            from -= strides[d] * std::exchange(at[d], 0);
+        }
+    }
+}
+
+bool needsRearranging(const ChunkIndex& index) {
+    return index.byteSwapped || !std::ranges::is_sorted(index.storedOrder);
 }
 
 // What a chunk and a slab have in common, as runs of samples that are consecutive in both.
@@ -113,6 +126,15 @@ uint64_t ChunkIndex::numberOf(std::span<const size_t> indices) const {
 ChunkedArray::ChunkedArray(ChunkIndex index, std::shared_ptr<const ByteSource> source)
     : index_(std::move(index)), source_(std::move(source)), cacheKey_(arraysMade++) {}
 
+ChunkedArray::ChunkedArray(ChunkIndex index, ChunkFinder finder)
+    : index_(std::move(index)), finder_(std::move(finder)), cacheKey_(arraysMade++) {}
+
+std::optional<FoundChunk> ChunkedArray::find(std::span<const size_t> origin) const {
+    if (finder_) return finder_(origin);
+    const auto found = index_.chunks.find(index_.numberOf(origin));
+    return found == index_.chunks.end() ? std::nullopt : std::optional(FoundChunk{found->second, source_});
+}
+
 void ChunkedArray::read(const Slab& slab, std::span<std::byte> samples) const {
     if (samples.empty()) return;
     const std::vector<size_t>& shape = index_.chunkShape;
@@ -133,19 +155,20 @@ void ChunkedArray::readChunk(std::span<const size_t> origin, const Slab& slab,
                              std::span<std::byte> samples) const {
     const size_t width = index_.fill.size();
     const Overlap overlap(origin, index_.chunkShape, slab);
-    const auto found = index_.chunks.find(index_.numberOf(origin));
-    if (found == index_.chunks.end()) {
+    const std::optional<FoundChunk> found = find(origin);
+    if (!found) {
         overlap.forRuns([&](size_t, size_t to, size_t count) {
             for (size_t k = to; k < to + count; ++k) std::ranges::copy(index_.fill, &samples[k * width]);
         });
         return;
     }
 
-    const StoredChunk& chunk = found->second;
+    const FoundChunk& chunk = *found;
+    const bool shuffled = chunk.stored.shuffled && !needsRearranging(index_);
     const size_t chunkSamples = product(index_.chunkShape);
     const auto copyFrom = [&](const std::byte* decoded) {
         overlap.forRuns([&](size_t from, size_t to, size_t count) {
-            if (chunk.shuffled) {
+            if (shuffled) {
                 unshuffle(decoded + from, chunkSamples, width, samples.subspan(to * width, count * width));
             } else {
                 std::memcpy(&samples[to * width], decoded + from * width, count * width);
@@ -161,7 +184,7 @@ void ChunkedArray::readChunk(std::span<const size_t> origin, const Slab& slab,
     }
     if (holdsOtherMaps) {
         const auto decodeInto = [&](std::span<std::byte> decoded) { decode(chunk, decoded); };
-        copyFrom(cachedChunk(cacheKey_, found->first, chunkSamples * width, decodeInto)->data());
+        copyFrom(cachedChunk(cacheKey_, index_.numberOf(origin), chunkSamples * width, decodeInto)->data());
     } else {
         thread_local std::vector<std::byte> buffer;
         const Scratch decoded(buffer, chunkSamples * width);
@@ -170,19 +193,23 @@ void ChunkedArray::readChunk(std::span<const size_t> origin, const Slab& slab,
     }
 }
 
-void ChunkedArray::decode(const StoredChunk& chunk, std::span<std::byte> decoded) const {
-    if (chunk.compression == Compression::None && chunk.bytes == decoded.size()) {
-        source_->read(chunk.offset, decoded);
-        return;
-    }
-    if (chunk.compression != Compression::None && chunk.bytes <= source_->size()) {
+void ChunkedArray::decode(const FoundChunk& chunk, std::span<std::byte> decoded) const {
+    const auto& [stored, source] = chunk;
+    const auto damage = [&] {
+        return Error(chunk.source->name() + " is damaged: a chunk of " + index_.name + " cannot be decoded",
+                     "copy or download it again");
+    };
+    if (stored.compression == Compression::None && !stored.endsInCrc32c && stored.bytes == decoded.size()) {
+        source->read(stored.offset, decoded);
+    } else {
+        if (stored.bytes > source->size()) throw damage();
         thread_local std::vector<std::byte> buffer;
-        const Scratch stored(buffer, chunk.bytes);
-        source_->read(chunk.offset, stored.bytes());
-        if (decompress(chunk.compression, stored.bytes(), decoded)) return;
+        const Scratch scratch(buffer, stored.bytes);
+        source->read(stored.offset, scratch.bytes());
+        const auto bytes = stored.endsInCrc32c ? withoutCrc32c(scratch.bytes()) : scratch.bytes();
+        if (!bytes || !decompress(stored.compression, *bytes, decoded)) throw damage();
     }
-    throw Error(source_->name() + " is damaged: a chunk of " + index_.name + " cannot be decoded",
-                "copy or download it again");
+    if (needsRearranging(index_)) rearrange(index_, stored.shuffled, decoded);
 }
 
 }  // namespace fluxscope

@@ -75,7 +75,8 @@ struct Variable {
     std::vector<Dimension> dimensions;  // the last varies fastest
     std::vector<size_t> chunkShape;     // empty if it is not stored in chunks
     Attributes attributes;
-    int id = 0;  // the reader's own
+    int id = 0;         // the reader's own
+    std::string fault;  // why the reader cannot decode it, as a clause about "it"; its type is then Other
 
     const Attribute* attribute(const std::string& key) const {
         const auto found = attributes.find(key);

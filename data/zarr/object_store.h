@@ -1,0 +1,28 @@
+// Named objects, as a Zarr store consists of.
+#pragma once
+
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "data/chunks/byte_source.h"
+
+namespace fluxscope {
+
+// Keys are paths with "/". Safe to use from many threads at once.
+class ObjectStore {
+public:
+    virtual ~ObjectStore() = default;
+
+    virtual const std::string& name() const = 0;
+
+    // Null only if the store is reachable and truly has no such object. Any other failure throws.
+    virtual std::shared_ptr<const ByteSource> open(const std::string& key) const = 0;
+
+    // The names of the folders directly under a prefix, sorted.
+    virtual std::vector<std::string> folders(const std::string& prefix) const = 0;
+};
+
+std::shared_ptr<const ObjectStore> folderStore(const std::string& path);
+
+}  // namespace fluxscope
