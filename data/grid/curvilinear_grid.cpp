@@ -6,7 +6,7 @@
 #include "data/core/lazy.h"
 #include "data/core/text.h"
 #include "data/device/parallel.h"
-#include "data/grid/make_grid.h"
+#include "data/grid/grid_description.h"
 #include "data/grid/mesh_locator.h"
 
 namespace fluxscope {
@@ -34,26 +34,54 @@ Mesh centresOf(const GridCoordinates& coordinates) {
     return centres;
 }
 
+bool isKnown(const Vector& node) { return !std::isnan(node.x); }
+
 // Some models write one placeholder position for all the cells of a block of land.
-bool hasPlaceholders(const Mesh& centres) {
+void removePlaceholders(Mesh& centres) {
     for (int j = 0; j + 1 < centres.rows; ++j) {
         for (int i = 0; i + 1 < centres.columns; ++i) {
             const Vector at = centres.node(i, j);
-            if (length(centres.node(i + 1, j) - at) + length(centres.node(i, j + 1) - at) == 0) return true;
+            if (!(length(centres.node(i + 1, j) - at) + length(centres.node(i, j + 1) - at) == 0)) continue;
+            std::ranges::replace_if(
+                centres.nodes, [&](const Vector& node) { return length(node - at) == 0; },
+                Vector{NAN, NAN, NAN});
         }
     }
-    return false;
+}
+
+// Continues the rows, and then the columns, one cell into each hole, so that the cells around it have
+// corners.
+void lineHoles(Mesh& centres) {
+    for (const bool alongRows : {true, false}) {
+        const Mesh known = centres;
+        for (size_t n = 0; n < known.nodes.size(); ++n) {
+            if (isKnown(known.nodes[n])) continue;
+            const auto away = [&](int steps) {
+                const int i = static_cast<int>(n % known.columns) + (alongRows ? steps : 0);
+                const int j = static_cast<int>(n / known.columns) + (alongRows ? 0 : steps);
+                return i >= 0 && j >= 0 && i < known.columns && j < known.rows ? known.node(i, j)
+                                                                               : known.nodes[n];
+            };
+            for (const Vector guess :
+                 {mix(away(-2), away(-1), 2), mix(away(2), away(1), 2), mix(away(-1), away(1), 0.5)}) {
+                if (isKnown(guess)) centres.nodes[n] = guess;
+            }
+        }
+    }
 }
 
 // Whether, in nearly all rows, column b is within `cells` of column a.
 bool columnsMeet(const Mesh& centres, int a, int b, double cells) {
     int meeting = 0;
+    int known = 0;
     for (int j = 0; j < centres.rows; ++j) {
         const double spacing = std::max(length(centres.node(a + 1, j) - centres.node(a, j)),
                                         length(centres.node(b, j) - centres.node(b - 1, j)));
-        meeting += length(centres.node(a, j) - centres.node(b, j)) <= cells * spacing ? 1 : 0;
+        const double apart = length(centres.node(a, j) - centres.node(b, j));
+        meeting += apart <= cells * spacing ? 1 : 0;
+        known += std::isnan(apart + spacing) ? 0 : 1;
     }
-    return meeting >= 0.9 * centres.rows;
+    return meeting > 0 && meeting >= 0.9 * known;
 }
 
 // The file's columns that the grid keeps.
@@ -100,6 +128,7 @@ std::vector<size_t> foldedCells(const Mesh& centres, Columns kept) {
         for (int i = 0; i < kept.count; ++i) {
             const Vector v = centres.node(kept.first + i, j) * 1e6;  // to 6 m
             const bool atPole = std::hypot(v.x, v.y) < 1;
+            if (!isKnown(v)) continue;
             if (!seen.insert({std::round(v.x), std::round(v.y), std::round(v.z)}).second && !atPole) {
                 folded.push_back(static_cast<size_t>(j) * kept.count + i);
             }
@@ -110,15 +139,26 @@ std::vector<size_t> foldedCells(const Mesh& centres, Columns kept) {
 
 class CurvilinearGrid final : public Grid {
 public:
-    CurvilinearGrid(const GridCoordinates& file, const Mesh& centres, Columns kept,
+    CurvilinearGrid(const GridCoordinates& file, const Mesh& centres, const Mesh& lined, Columns kept,
                     std::vector<size_t> folded)
-        : mesh_(withOutline(centres, kept)),
+        : mesh_(withOutline(lined, kept)),
           kept_(kept),
           fileNx_(file.nx),
           folded_(std::move(folded)),
           lonBounds_(file.lonBounds),
           latBounds_(file.latBounds),
-          fileAreasM2_(file.areasM2) {}
+          fileAreasM2_(file.areasM2) {
+        if (std::ranges::all_of(centres.nodes, isKnown)) return;
+        std::vector<bool> holes(cellCount());
+        for (int j = 0; j < ny(); ++j) {
+            for (int i = 0; i < nx(); ++i)
+                holes[j * nx() + i] = !isKnown(centres.node(kept.first + i, j)) ||
+                                      std::isnan(sphere::area(midwayCorners(i, j)));
+        }
+        holes_ = std::make_shared<const std::vector<bool>>(std::move(holes));
+    }
+
+    const std::shared_ptr<const std::vector<bool>>& holes() const { return holes_; }
 
     Kind kind() const override { return Kind::Curvilinear; }
     int nx() const override { return mesh_.columns - 2; }
@@ -129,18 +169,17 @@ public:
     LonLat position(GridPoint point) const override { return sphere::toLonLat(vectorAt(point)); }
 
     std::optional<GridPoint> locate(LonLat place) const override {
-        const auto found = locator().locate(place);
-        if (!found) return std::nullopt;
-        return GridPoint{fromMeshIndex(found->i, nx()), fromMeshIndex(found->j, ny())};
+        const auto inGrid = [this](GridPoint at) {
+            return GridPoint{fromMeshIndex(at.i, nx()), fromMeshIndex(at.j, ny())};
+        };
+        const auto found =
+            locator().locate(place, [&](GridPoint at) { return !isHole(nearestCell(inGrid(at))); });
+        return found ? std::optional(inGrid(*found)) : std::nullopt;
     }
 
     std::optional<size_t> cellAt(LonLat place) const override {
         const auto point = locate(place);
-        if (!point) return std::nullopt;
-        const auto nearest = [](double index, int count) {
-            return static_cast<size_t>(std::clamp<long>(std::lround(index), 0, count - 1));
-        };
-        return nearest(point->j, ny()) * nx() + nearest(point->i, nx());
+        return point ? std::optional(nearestCell(*point)) : std::nullopt;
     }
 
     std::span<const double> cellAreasM2() const override {
@@ -158,7 +197,31 @@ public:
         return forCells([&](int i, int j) { return sphere::shareInside(corners(i, j), box); });
     }
 
+    GridDescription description() const override {
+        GridCoordinates cells = {nx(), ny()};
+        for (int j = 0; j < ny(); ++j) {
+            for (int i = 0; i < nx(); ++i) {
+                const LonLat centre = isHole(j * nx() + i) ? LonLat{NAN, NAN} : position({1.0 * i, 1.0 * j});
+                cells.lon.push_back(centre.lon);
+                cells.lat.push_back(centre.lat);
+                for (const Vector& corner : corners(i, j)) {
+                    cells.lonBounds.push_back(sphere::toLonLat(corner).lon);
+                    cells.latBounds.push_back(sphere::toLonLat(corner).lat);
+                }
+            }
+        }
+        if (!fileAreasM2_.empty()) cells.areasM2.assign(cellAreasM2().begin(), cellAreasM2().end());
+        return {cells};
+    }
+
 private:
+    bool isHole(size_t cell) const { return holes_ && (*holes_)[cell]; }
+
+    size_t nearestCell(GridPoint point) const {
+        return static_cast<size_t>(stencilAlong(point.j, ny(), false).cell) * nx() +
+               stencilAlong(point.i, nx(), false).cell;
+    }
+
     const MeshLocator& locator() const {
         return locator_.get([this] { return MeshLocator(mesh_); });
     }
@@ -175,15 +238,18 @@ private:
                    mix(mesh_.node(i, j + 1), mesh_.node(i + 1, j + 1), x - i), y - j);
     }
 
+    sphere::Quad midwayCorners(int i, int j) const {
+        const auto corner = [&](double di, double dj) { return normalised(vectorAt({i + di, j + dj})); };
+        return {corner(-0.5, -0.5), corner(0.5, -0.5), corner(0.5, 0.5), corner(-0.5, 0.5)};
+    }
+
     sphere::Quad corners(int i, int j) const {
-        if (lonBounds_.empty()) {
-            const auto corner = [&](double di, double dj) { return normalised(vectorAt({i + di, j + dj})); };
-            return {corner(-0.5, -0.5), corner(0.5, -0.5), corner(0.5, 0.5), corner(-0.5, 0.5)};
-        }
+        if (lonBounds_.empty()) return midwayCorners(i, j);
         sphere::Quad quad;
         const size_t first = 4 * fileCell(i, j);
         for (size_t k = 0; k < 4; ++k)
             quad[k] = sphere::toVector({lonBounds_[first + k], latBounds_[first + k]});
+        if (!(sphere::area(quad) > 0)) return midwayCorners(i, j);
         // Some files list the corners row by row, not around the cell, and the sides then cross.
         const sphere::Quad untwisted{quad[0], quad[1], quad[3], quad[2]};
         return sphere::area(untwisted) > 2 * sphere::area(quad) ? untwisted : quad;
@@ -193,7 +259,7 @@ private:
     std::vector<double> forCells(const OfCell& ofCell) const {
         std::vector<double> values(cellCount());
         parallelEach(ny(), [&](size_t j) {
-            for (int i = 0; i < nx(); ++i) values[j * nx() + i] = ofCell(i, j);
+            for (int i = 0; i < nx(); ++i) values[j * nx() + i] = isHole(j * nx() + i) ? 0 : ofCell(i, j);
         });
         return values;
     }
@@ -205,6 +271,7 @@ private:
     std::vector<double> lonBounds_;
     std::vector<double> latBounds_;
     std::vector<double> fileAreasM2_;
+    std::shared_ptr<const std::vector<bool>> holes_;
     Lazy<MeshLocator> locator_;
     Lazy<std::vector<double>> areasM2_;
 };
@@ -213,12 +280,21 @@ private:
 
 PlacedGrid makeCurvilinearGrid(const GridCoordinates& coordinates) {
     if (coordinates.nx < 2 || coordinates.ny < 2) throw Error("its cells lie along a line, not on a grid");
-    const Mesh centres = centresOf(coordinates);
-    if (hasPlaceholders(centres)) throw Error("many of its cells are given one and the same position");
+    Mesh centres = centresOf(coordinates);
+    removePlaceholders(centres);
+    Mesh lined = centres;
+    if (!std::ranges::all_of(centres.nodes, isKnown)) lineHoles(lined);
     const Columns kept = distinctColumns(centres);
     const std::vector<size_t> folded = foldedCells(centres, kept);
 
-    PlacedGrid placed{std::make_shared<CurvilinearGrid>(coordinates, centres, kept, folded), kept.first};
+    const auto grid = std::make_shared<CurvilinearGrid>(coordinates, centres, lined, kept, folded);
+    PlacedGrid placed{grid, kept.first, {}, grid->holes()};
+    if (placed.holes) {
+        const size_t holes = std::ranges::count(*placed.holes, true);
+        if (holes == grid->cellCount())
+            throw Error("its cells have no positions, or one and the same position");
+        placed.assumptions.push_back("Left out " + counted(holes, "cell") + " with no position.");
+    }
     if (kept.count < coordinates.nx) {
         placed.assumptions.push_back("Left out " + counted(coordinates.nx - kept.count, "column") +
                                      " repeated at the seam.");

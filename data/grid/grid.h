@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "data/grid/lon_lat.h"
+#include "data/grid/stencil.h"
 
 namespace fluxscope {
 
@@ -16,6 +17,8 @@ struct GridPoint {
     double i = 0;
     double j = 0;
 };
+
+struct GridDescription;
 
 // Cells are numbered j * nx + i, in the file's own order. Immutable, and safe to share between threads.
 class Grid {
@@ -43,6 +46,9 @@ public:
     // The cell that holds the place; nothing outside the grid.
     virtual std::optional<size_t> cellAt(LonLat place) const = 0;
 
+    // For linear interpolation; nothing outside the grid.
+    virtual std::optional<Stencil> stencilAt(LonLat place) const;
+
     // The smallest box around all cells.
     virtual GeoBox extent() const = 0;
 
@@ -50,6 +56,9 @@ public:
 
     // The share of each cell's area that lies in the box.
     virtual std::vector<double> coveredFractions(const GeoBox& box) const = 0;
+
+    // See grid_description.h.
+    virtual GridDescription description() const = 0;
 };
 
 }  // namespace fluxscope

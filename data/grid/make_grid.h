@@ -22,16 +22,27 @@ struct GridCoordinates {
     bool operator==(const GridCoordinates&) const = default;
 };
 
+// Values lie at the nodes, or one in each triangle.
+struct MeshCoordinates {
+    std::vector<double> lon;  // of the nodes
+    std::vector<double> lat;
+    std::vector<std::array<int, 3>> triangles;  // nodes counted from 0
+    bool onTriangles = false;
+    bool operator==(const MeshCoordinates&) const = default;
+};
+
 // Columns that repeat others across the seam are left out, so the grid may be narrower than the file.
 struct PlacedGrid {
     std::shared_ptr<const Grid> grid;
     int firstColumn = 0;  // the file's column that is the grid's column 0
     std::vector<std::string> assumptions;
+    std::shared_ptr<const std::vector<bool>> holes;  // the cells that have no place; null if none
 };
 
-// Both throw if the coordinates do not make a grid.
+// All throw if the coordinates do not make a grid.
 PlacedGrid makeRectilinearGrid(const GridCoordinates& coordinates);
-PlacedGrid makeCurvilinearGrid(const GridCoordinates& coordinates);
+PlacedGrid makeCurvilinearGrid(const GridCoordinates& coordinates);  // NaN centres are holes
+PlacedGrid makeTriangularGrid(MeshCoordinates mesh);
 
 // The box from `west` eastwards, with its longitudes within -180..180.
 inline GeoBox boxFrom(double west, double widthDegrees, double south, double north) {

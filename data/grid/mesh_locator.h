@@ -1,10 +1,11 @@
 // Finds a place in a mesh of quadrilaterals on the sphere.
 #pragma once
 
-#include <cstdint>
+#include <functional>
 #include <optional>
 #include <vector>
 
+#include "data/grid/box_index.h"
 #include "data/grid/grid.h"
 #include "data/grid/sphere.h"
 
@@ -19,29 +20,20 @@ struct Mesh {
     const sphere::Vector& node(int i, int j) const { return nodes[static_cast<size_t>(j) * columns + i]; }
 };
 
-// Buckets of longitude and latitude, each listing the quads that may reach into it. Unlike a walk from
-// quad to quad, this does not lose its way at a pole, a fold or a concave edge.
+// Quads with a NaN node are left out.
 class MeshLocator {
 public:
     // The mesh must outlive the locator.
     explicit MeshLocator(const Mesh& mesh);
 
-    GeoBox extent() const { return extent_; }
+    GeoBox extent() const { return index_.extent(); }
 
-    // In the mesh's own node indices.
-    std::optional<GridPoint> locate(LonLat place) const;
+    // In the mesh's own node indices. Where it folds over itself, the first that `accept` takes.
+    std::optional<GridPoint> locate(LonLat place, const std::function<bool(GridPoint)>& accept) const;
 
 private:
-    template <class Visit>
-    void forBuckets(const GeoBox& box, const Visit& visit) const;
-    int bucketRow(double lat) const;
-
     const Mesh& mesh_;
-    GeoBox extent_;
-    GeoBox covered_;  // by the buckets; east is not wrapped
-    int side_ = 1;    // buckets each way
-    std::vector<size_t> starts_;
-    std::vector<uint32_t> quads_;  // each by the index of its first node
+    BoxIndex index_;
 };
 
 }  // namespace fluxscope

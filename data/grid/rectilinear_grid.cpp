@@ -4,7 +4,7 @@
 #include "data/core/error.h"
 #include "data/core/lazy.h"
 #include "data/core/text.h"
-#include "data/grid/make_grid.h"
+#include "data/grid/grid_description.h"
 
 namespace fluxscope {
 namespace {
@@ -196,6 +196,23 @@ public:
                 const double inside = sine(std::min(north, box.north)) - sine(std::max(south, box.south));
                 return inside > 0 ? inside / (sine(north) - sine(south)) : 0;
             });
+    }
+
+    GridDescription description() const override {
+        GridCoordinates cells = {nx(), ny()};
+        const auto describe = [](const Axis& axis, std::vector<double>& centres,
+                                 std::vector<double>& bounds) {
+            for (int index = 0; index < axis.size(); ++index) {
+                const int k = axis.flip(index);
+                centres.push_back(axis.centres[k]);
+                bounds.insert(bounds.end(), {(axis.reversed ? axis.highs : axis.lows)[k],
+                                             (axis.reversed ? axis.lows : axis.highs)[k]});
+            }
+        };
+        describe(lon_, cells.lon, cells.lonBounds);
+        describe(lat_, cells.lat, cells.latBounds);
+        if (!fileAreasM2_.empty()) cells.areasM2.assign(cellAreasM2().begin(), cellAreasM2().end());
+        return {cells};
     }
 
 private:

@@ -97,6 +97,7 @@ double area(const Quad& quad) {
 }
 
 GeoBox boxAround(const Quad& quad) {
+    if (std::isnan((quad[0] + quad[1] + quad[2] + quad[3]).x)) return {NAN, NAN, NAN, NAN};
     const auto points = flattened(quad);
     const auto [west, east] = std::minmax({points[0][0], points[1][0], points[2][0], points[3][0]});
     const auto [low, high] = std::minmax({quad[0].z, quad[1].z, quad[2].z, quad[3].z});

@@ -55,7 +55,8 @@ using Quad = std::array<Vector, 4>;
 // In steradians.
 double area(const Quad& quad);
 
-// A box that holds the quad. East is not wrapped: it may pass 180, and is never less than west.
+// A box that holds the quad. East is not wrapped: it may pass 180, and is never less than west. NaN if a
+// corner is.
 GeoBox boxAround(const Quad& quad);
 
 // The share of the quad's area that lies in the box.

@@ -30,6 +30,9 @@ End parseEnd(const TimeAxis& axis, std::string_view text) {
         }
         return {static_cast<int>(step), {}};
     }
+    if (!axis.hasEpoch)
+        throw Error("the time axis has no starting date",
+                    "choose steps by number, or --set its units with a date");
     // Left to parseDate, "-1" would be a year.
     const auto dates = text.size() >= 4 ? parseDate(axis.calendar, text) : std::nullopt;
     if (!dates) {
@@ -95,6 +98,11 @@ std::string durationText(double seconds) {
 
 }  // namespace
 
+std::string timeText(const TimeAxis& axis, double seconds) {
+    return axis.hasEpoch ? isoTime(axis.calendar, seconds)
+                         : "P" + numberText(seconds / secondsPerDay, 10) + "D";
+}
+
 StepRange selectSteps(const TimeAxis& axis, std::string_view text) {
     if (axis.steps.empty()) throw Error("the time axis has no steps");
     if (trimmed(text).empty()) return {0, static_cast<int>(axis.steps.size())};
@@ -111,8 +119,8 @@ StepRange selectSteps(const TimeAxis& axis, std::string_view text) {
         if (holder != axis.steps.end()) return {static_cast<int>(holder - axis.steps.begin()), 1};
     }
     throw Error("no step lies in " + std::string(text),
-                "choose a time from " + isoTime(axis.calendar, axis.steps.front().instant) + " to " +
-                    isoTime(axis.calendar, axis.steps.back().instant));
+                "choose a time from " + timeText(axis, axis.steps.front().instant) + " to " +
+                    timeText(axis, axis.steps.back().instant));
 }
 
 std::optional<Interval> requestedInterval(const TimeAxis& axis, std::string_view text) {

@@ -24,6 +24,7 @@ struct TimeStep {
 struct TimeAxis {
     Calendar calendar = Calendar::Standard;
     std::vector<TimeStep> steps;
+    bool hasEpoch = true;  // if not, its seconds count from a start that is not known
     bool operator==(const TimeAxis&) const = default;
 };
 
@@ -31,6 +32,9 @@ struct Interval {
     double begin = 0;
     double end = 0;
 };
+
+// ISO 8601: a time, or without an epoch a duration such as P2.5D.
+std::string timeText(const TimeAxis& axis, double seconds);
 
 // The steps first..first + count - 1.
 struct StepRange {
