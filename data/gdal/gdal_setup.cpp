@@ -50,11 +50,15 @@ void shutNetwork() {
 bool setUp() {
     pointAtData();
     shutNetwork();
-    CPLSetConfigOption("GDAL_PAM_ENABLE_MARK_DIRTY", "NO");  // sidecars are read, but not written
+    CPLSetConfigOption("GDAL_PAM_ENABLE_MARK_DIRTY", "NO");       // sidecars are read, but not written
+    CPLSetConfigOption("GDAL_DISABLE_READDIR_ON_OPEN", "TRUE");   // or each of n files lists all n
+    CPLSetConfigOption("GDAL_ERROR_ON_LIBJPEG_WARNING", "TRUE");  // or a tile that is cut short reads as grey
+    CPLSetConfigOption("GRIB_NORMALIZE_UNITS", "NO");
     GDALSetCacheMax64(int64_t{64} << 20);
     GDALRegister_GTiff();
     GDALRegister_COG();
     GDALRegister_MEM();
+    GDALRegister_PNG();  // GRIB2 fields may be packed as PNG
     return true;
 }
 
