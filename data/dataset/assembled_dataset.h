@@ -1,0 +1,37 @@
+// A dataset that a reader puts together, for a format that does not itself have CF's variables.
+#pragma once
+
+#include <functional>
+
+#include "data/dataset/dataset.h"
+
+namespace fluxscope {
+
+class AssembledDataset final : public Dataset {
+public:
+    // Must be safe to call from many threads at once. Never called for an empty slab.
+    using Reader = std::function<void(const Slab& slab, std::span<std::byte> samples)>;
+
+    explicit AssembledDataset(std::string path) : path_(std::move(path)) {}
+
+    Attributes& attributes() { return header_.attributes; }
+
+    // Both throw beyond the limits.
+    void add(Variable variable, Reader reader);
+
+    // A variable of doubles, given by their place in the whole array.
+    void addComputed(Variable variable, std::function<double(size_t)> valueAt);
+
+    const std::string& path() const override { return path_; }
+    const Header& header() const override { return header_; }
+    void read(const Variable& variable, const Slab& slab, std::span<std::byte> samples) const override {
+        if (!samples.empty()) readers_.at(variable.id)(slab, samples);
+    }
+
+private:
+    std::string path_;
+    Header header_;
+    std::vector<Reader> readers_;
+};
+
+}  // namespace fluxscope

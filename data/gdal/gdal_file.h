@@ -1,0 +1,47 @@
+// A file that is read through GDAL, from any thread and without a handle of its own.
+#pragma once
+
+#include <gdal_priv.h>
+
+#include <functional>
+#include <string>
+
+#include "data/chunks/byte_source.h"
+#include "data/dataset/dataset.h"
+
+namespace fluxscope {
+
+class GdalFile {
+public:
+    enum class Driver { GeoTiff, Grib, Hdf4, Hdf5 };
+
+    // Returns whether it succeeded.
+    using Work = std::function<bool(GDALDataset&)>;
+
+    GdalFile(const std::string& path, Driver driver);
+    GdalFile(const GdalFile&) = delete;
+    GdalFile& operator=(const GdalFile&) = delete;
+    ~GdalFile();
+
+    const FileBytes& bytes() const { return bytes_; }
+
+    // Lends `work` a handle, under the lock that the driver needs. Throws, naming the file, if the file has
+    // changed, the work fails, or GDAL reports a failure.
+    void use(const Work& work) const { useNamed(name_, work); }
+
+    // The same, on a run of the file's bytes that is whole in itself.
+    void usePart(uint64_t offset, uint64_t size, const Work& work) const;
+
+private:
+    void useNamed(const std::string& name, const Work& work) const;
+
+    FileBytes bytes_;
+    Driver driver_;
+    std::string name_;
+};
+
+// Other and GDT_Unknown stand for each other.
+SampleType sampleTypeOf(GDALDataType type);
+GDALDataType gdalTypeOf(SampleType type);
+
+}  // namespace fluxscope
