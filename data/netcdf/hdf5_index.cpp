@@ -1,28 +1,13 @@
 #include "data/netcdf/hdf5_index.h"
 
-#include <hdf5.h>
-
 #include <algorithm>
+
+#include "data/netcdf/hdf5_handle.h"
 
 namespace fluxscope {
 namespace {
 
 constexpr H5Z_filter_t zstdFilter = 32015;
-
-// Calls on a handle that failed to open fail in turn, so it is enough to check the last of a chain.
-class Handle {
-public:
-    explicit Handle(hid_t id) : id_(id) {}
-    Handle(const Handle&) = delete;
-    Handle& operator=(const Handle&) = delete;
-    ~Handle() {
-        if (id_ >= 0) H5Idec_ref(id_);
-    }
-    operator hid_t() const { return id_; }
-
-private:
-    hid_t id_;
-};
 
 // A chunk's filter mask has a bit set for each filter that was skipped.
 struct Pipeline {
@@ -50,14 +35,14 @@ std::optional<Pipeline> readPipeline(hid_t properties) {
 }
 
 bool hasPlainSamples(hid_t dataset, const Variable& variable) {
-    const Handle type(H5Dget_type(dataset));
-    const Handle native(H5Tget_native_type(type, H5T_DIR_ASCEND));
+    const Hdf5Handle type(H5Dget_type(dataset));
+    const Hdf5Handle native(H5Tget_native_type(type, H5T_DIR_ASCEND));
     return H5Tequal(type, native) > 0 && H5Tget_size(type) == sampleBytes(variable.type);
 }
 
-// A variable may be shorter than its unlimited dimension, and NetCDF-C then makes up the rest.
+// A variable may be shorter than its unlimited dimension, and the rest is then made up.
 bool hasShape(hid_t dataset, const std::vector<size_t>& shape) {
-    const Handle space(H5Dget_space(dataset));
+    const Hdf5Handle space(H5Dget_space(dataset));
     std::vector<hsize_t> stored(H5S_MAX_RANK);
     stored.resize(std::max(H5Sget_simple_extent_dims(space, stored.data(), nullptr), 0));
     return std::ranges::equal(stored, shape);
@@ -65,7 +50,7 @@ bool hasShape(hid_t dataset, const std::vector<size_t>& shape) {
 
 // Versions of HDF5 disagree on whether a chunk's address counts the user block.
 bool hasUserBlock(hid_t file) {
-    const Handle properties(H5Fget_create_plist(file));
+    const Hdf5Handle properties(H5Fget_create_plist(file));
     hsize_t bytes = 0;
     return H5Pget_userblock(properties, &bytes) < 0 || bytes > 0;
 }
@@ -92,18 +77,11 @@ int listChunk(const hsize_t* origin, unsigned skipped, haddr_t address, hsize_t 
 
 }  // namespace
 
-bool isHdf5(const std::string& path) { return H5Fis_accessible(path.c_str(), H5P_DEFAULT) > 0; }
-
-std::optional<ChunkIndex> indexHdf5Chunks(const std::string& path, const Variable& variable) {
-    // Many cluster file systems have no locks, and a change to the file is caught at each read anyway.
-    const Handle access(H5Pcreate(H5P_FILE_ACCESS));
-    H5Pset_file_locking(access, false, true);
-    const Handle file(H5Fopen(path.c_str(), H5F_ACC_RDONLY, access));
-    // NetCDF-C renames a variable that shares its name with a dimension and is not its coordinate.
-    const std::string renamed = "_nc4_non_coord_" + variable.name;
-    const std::string name = H5Lexists(file, renamed.c_str(), H5P_DEFAULT) > 0 ? renamed : variable.name;
-    const Handle dataset(H5Dopen2(file, name.c_str(), H5P_DEFAULT));
-    const Handle properties(H5Dget_create_plist(dataset));
+std::optional<ChunkIndex> indexHdf5Chunks(const std::string& path, const std::string& link,
+                                          const Variable& variable) {
+    const Hdf5Handle file = openHdf5File(path);
+    const Hdf5Handle dataset(H5Dopen2(file, link.c_str(), H5P_DEFAULT));
+    const Hdf5Handle properties(H5Dget_create_plist(dataset));
     unsigned options = 0;
     if (H5Pget_layout(properties) != H5D_CHUNKED || H5Pget_chunk_opts(properties, &options) < 0 ||
         options != 0) {
@@ -116,6 +94,12 @@ std::optional<ChunkIndex> indexHdf5Chunks(const std::string& path, const Variabl
     if (!pipeline || !hasPlainSamples(dataset, variable) || !hasShape(dataset, index.shape) ||
         hasUserBlock(file)) {
         return std::nullopt;
+    }
+    H5D_fill_value_t fill = H5D_FILL_VALUE_UNDEFINED;
+    if (H5Pfill_value_defined(properties, &fill) >= 0 && fill == H5D_FILL_VALUE_USER_DEFINED) {
+        index.fill.resize(sampleBytes(variable.type));
+        if (H5Pget_fill_value(properties, nativeHdf5Type(variable.type), index.fill.data()) < 0)
+            return std::nullopt;
     }
     Listing listing{*pipeline, std::move(index), std::vector<size_t>(variable.dimensions.size())};
     if (H5Dchunk_iter(dataset, H5P_DEFAULT, listChunk, &listing) < 0) return std::nullopt;

@@ -8,13 +8,12 @@
 
 namespace fluxscope {
 
-// Call all of these with the NetCDF lock held.
+// Call both with the NetCDF lock held.
 
-bool isHdf5(const std::string& path);
-
-// The index comes without its fill. Nothing if the variable is stored in a
-// way that only the library decodes.
-std::optional<ChunkIndex> indexHdf5Chunks(const std::string& path, const Variable& variable);
+// `link` is the variable's path in the file. The index has a fill only if the file has set one. Nothing if
+// the variable is stored in a way that only the library decodes.
+std::optional<ChunkIndex> indexHdf5Chunks(const std::string& path, const std::string& link,
+                                          const Variable& variable);
 
 // HDF5 prints a trace of each error, even those that NetCDF-C expects, unless each thread tells it not to.
 void silenceHdf5();

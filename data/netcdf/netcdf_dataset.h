@@ -1,4 +1,4 @@
-// The reader of NetCDF files, classic and NetCDF-4.
+// The reader of NetCDF files, classic and NetCDF-4, and of plain HDF5.
 #pragma once
 
 #include <memory>
@@ -9,10 +9,11 @@
 
 namespace fluxscope {
 
-// Reads the header. Throws, naming the file, if it is not NetCDF or is cut short.
+// Reads the header. A variable or a dimension in a group is named "group/name", and the attributes of groups
+// join the global ones. Throws, naming the file, if it is not NetCDF or is cut short.
 std::shared_ptr<const Dataset> openNetcdf(const std::string& path);
 
-// NetCDF-C is not thread-safe. Hold this around every call to it or to HDF5.
+// NetCDF-C is not thread-safe. Hold this around every call to it, to HDF5 or to HDF4.
 [[nodiscard]] std::unique_lock<std::mutex> lockNetcdf();
 
 }  // namespace fluxscope

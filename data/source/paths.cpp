@@ -9,11 +9,41 @@
 
 #include "data/core/error.h"
 #include "data/core/text.h"
+#include "data/source/formats.h"
+#include "data/zarr/zarr_dataset.h"
 
 namespace fluxscope {
 namespace {
 
 namespace fs = std::filesystem;
+
+std::string extensionOf(const fs::path& file) { return lowerCase(file.extension().string()); }
+
+// What lies beside a data file to describe it, or is a download that has not finished. Some are TIFFs
+// themselves.
+bool isSidecar(const fs::path& file) {
+    static const std::set<std::string> extensions{".aux",    ".crdownload", ".idx", ".json", ".md5",
+                                                  ".met",    ".msk",        ".ovr", ".part", ".prj",
+                                                  ".sha256", ".tfw",        ".tmp", ".wld",  ".xml"};
+    return file.filename().string().starts_with('.') || extensions.contains(extensionOf(file));
+}
+
+// A file that is named as data counts even if it is damaged: leaving it out would make a quiet gap in a
+// series.
+bool holdsData(const fs::directory_entry& entry) {
+    static const std::set<std::string> extensions{".nc",   ".nc3", ".nc4",  ".cdf",  ".netcdf", ".h5",
+                                                  ".hdf5", ".he5", ".hdf",  ".h4",   ".hdf4",   ".tif",
+                                                  ".tiff", ".grb", ".grb2", ".grib", ".grib2"};
+    std::error_code error;
+    if (isSidecar(entry.path())) return false;
+    if (entry.is_directory(error)) return isZarrStore(entry.path());
+    if (extensions.contains(extensionOf(entry.path()))) return true;
+    try {
+        return entry.is_regular_file(error) && formatOf(entry.path()) != Format::Unknown;
+    } catch (const Error&) {
+        return false;  // neither named as data nor ours to read
+    }
+}
 
 std::vector<std::string> matchesOf(const std::string& path) {
     std::error_code error;
@@ -25,23 +55,21 @@ std::vector<std::string> matchesOf(const std::string& path) {
         throw Error("there is no file " + path, "check the path");
     }
     std::vector<std::string> matches(found.gl_pathv, found.gl_pathv + found.gl_pathc);
+    if (!std::ranges::all_of(matches, isSidecar)) std::erase_if(matches, isSidecar);
     std::ranges::sort(matches);
     return matches;
 }
 
 std::vector<std::string> filesIn(const std::string& folder) {
-    static const std::set<std::string> extensions{".nc", ".nc3", ".nc4", ".cdf", ".netcdf"};
     std::vector<std::string> files;
     std::error_code error;
     for (const fs::directory_entry& entry : fs::directory_iterator(folder, error)) {
-        const bool hidden = entry.path().filename().string().starts_with('.');
-        if (!hidden && extensions.contains(lowerCase(entry.path().extension().string()))) {
-            files.push_back(entry.path());
-        }
+        if (holdsData(entry)) files.push_back(entry.path());
     }
     if (error) throw Error(folder + " cannot be listed: " + error.message(), "check its permissions");
     if (files.empty())
-        throw Error("the folder " + folder + " holds no NetCDF files", "name the files instead");
+        throw Error("the folder " + folder + " holds no NetCDF files, nor any of another format that is read",
+                    "name the files instead");
     std::ranges::sort(files);
     return files;
 }
@@ -55,9 +83,10 @@ std::vector<std::string> expandPaths(std::span<const std::string> paths) {
     std::error_code error;
     for (const std::string& path : paths) {
         for (const std::string& match : matchesOf(path)) {
-            for (const std::string& file :
-                 fs::is_directory(match, error) ? filesIn(match) : std::vector{match}) {
-                if (!fs::is_regular_file(file, error)) throw Error(file + " is not a file", "check the path");
+            const bool isFolder = fs::is_directory(match, error) && !isZarrStore(match);
+            for (const std::string& file : isFolder ? filesIn(match) : std::vector{match}) {
+                if (!fs::is_regular_file(file, error) && !isZarrStore(file))
+                    throw Error(file + " is not a file", "check the path");
                 if (seen.insert(fs::canonical(file, error)).second) files.push_back(file);
             }
         }

@@ -1,0 +1,19 @@
+// Tells a file's format from its content, and picks its reader.
+#pragma once
+
+#include <memory>
+#include <string>
+
+#include "data/dataset/dataset.h"
+
+namespace fluxscope {
+
+enum class Format { Unknown, ClassicNetcdf, Hdf5, Hdf4, Tiff, Grib, Zarr };
+
+// Throws if the file cannot be read.
+Format formatOf(const std::string& path);
+
+// Reads the header. Throws, naming the file, if it cannot.
+std::shared_ptr<const Dataset> openDataset(const std::string& path, Format format);
+
+}  // namespace fluxscope
