@@ -34,11 +34,17 @@ const Operation& operation(std::string_view name) {
     throw Error("there is no command " + std::string(name), "choose one of " + join(names));
 }
 
+Arguments Arguments::of(const Invocation& invocation) {
+    Arguments arguments(operation(invocation.operation).parameters, invocation.arguments);
+    arguments.command_ = commandLine(invocation);
+    return arguments;
+}
+
 Result runLocally(const Invocation& invocation, const SourcePtr& source, const Progress& progress) {
     const Operation& declared = operation(invocation.operation);
     if (!declared.plan) throw Error(declared.name + " draws, and only fluxscope-view can run it");
     progress.advanceTo(0);
-    const Plan plan = declared.plan(source, Arguments(declared.parameters, invocation.arguments));
+    const Plan plan = declared.plan(source, Arguments::of(invocation));
 
     // The parts stop when the caller asks, and when one of them has failed.
     std::stop_source stop;

@@ -52,6 +52,10 @@ public:
     // Throws if a value is unknown, missing or malformed.
     Arguments(std::span<const Parameter> parameters, std::map<std::string, std::string> values);
 
+    // Those of an invocation, which also know its command line.
+    static Arguments of(const Invocation& invocation);
+    const std::string& command() const { return command_; }
+
     bool has(const std::string& name) const;
     std::string text(const std::string& name) const;  // empty if absent
     double number(const std::string& name) const;
@@ -61,6 +65,7 @@ public:
 
 private:
     std::map<std::string, std::string> values_;
+    std::string command_;
 };
 
 struct Result {

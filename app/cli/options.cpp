@@ -114,7 +114,7 @@ std::string referencePage() {
         "with\n"
         "times in ISO 8601 and an empty cell for a missing value. Notes and progress go to standard error.\n"
         "The exit status is 0, 1 for bad input or a failure, or 2 for a wrong command line. Ctrl-C stops a\n"
-        "command and leaves no partial file.\n";
+        "command and leaves no partial file; `pack` keeps its work, to resume from.\n";
     page += section(windowOperation());
     for (const Operation& operation : operations()) page += section(operation);
     return page;

@@ -7,9 +7,6 @@
 #include <algorithm>
 #include <array>
 #include <memory>
-#include <string>
-
-#include "data/core/error.h"
 
 namespace fluxscope {
 namespace {
@@ -46,6 +43,29 @@ bool fromBlosc(std::span<const std::byte> stored, std::span<std::byte> decoded) 
            blosc_decompress_ctx(stored.data(), decoded.data(), decoded.size(), 1) == bytes;
 }
 
+std::vector<std::byte> toZstd(std::span<const std::byte> bytes) {
+    thread_local const std::unique_ptr<ZSTD_CCtx, decltype(&ZSTD_freeCCtx)> context(ZSTD_createCCtx(),
+                                                                                    ZSTD_freeCCtx);
+    ZSTD_CCtx_setParameter(context.get(), ZSTD_c_compressionLevel, 1);
+    ZSTD_CCtx_setParameter(context.get(), ZSTD_c_checksumFlag, 1);
+    std::vector<std::byte> stored(ZSTD_compressBound(bytes.size()));
+    const size_t size =
+        ZSTD_compress2(context.get(), stored.data(), stored.size(), bytes.data(), bytes.size());
+    if (ZSTD_isError(size) != 0)
+        throw std::bad_alloc();  // with room for the worst case, nothing else can fail
+    stored.resize(size);
+    return stored;
+}
+
+std::vector<std::byte> toDeflate(std::span<const std::byte> bytes) {
+    thread_local const std::unique_ptr<libdeflate_compressor, decltype(&libdeflate_free_compressor)> deflater(
+        libdeflate_alloc_compressor(1), libdeflate_free_compressor);
+    std::vector<std::byte> stored(libdeflate_zlib_compress_bound(deflater.get(), bytes.size()));
+    stored.resize(
+        libdeflate_zlib_compress(deflater.get(), bytes.data(), bytes.size(), stored.data(), stored.size()));
+    return stored;
+}
+
 }  // namespace
 
 bool decompress(Compression compression, std::span<const std::byte> stored, std::span<std::byte> decoded) {
@@ -73,22 +93,15 @@ std::optional<std::span<const std::byte>> withoutCrc32c(std::span<const std::byt
     return crc == 0xB798B438 ? std::optional(stored.first(stored.size() - 4)) : std::nullopt;
 }
 
-std::vector<std::byte> shuffleAndCompress(std::span<const std::byte> samples, size_t sampleBytes) {
+std::vector<std::byte> shuffleAndCompress(Compression compression, std::span<const std::byte> samples,
+                                          size_t sampleBytes) {
     const size_t count = samples.size() / sampleBytes;
-    const auto planes = std::make_unique_for_overwrite<std::byte[]>(samples.size());
+    std::vector<std::byte> planes(samples.size());
     for (size_t byte = 0; byte < sampleBytes; ++byte) {
-        for (size_t k = 0; k < count; ++k) planes[byte * count + k] = samples[k * sampleBytes + byte];
+        std::byte* plane = planes.data() + byte * count;
+        for (size_t k = 0; k < count; ++k) plane[k] = samples[k * sampleBytes + byte];
     }
-    thread_local const std::unique_ptr<ZSTD_CCtx, decltype(&ZSTD_freeCCtx)> context(ZSTD_createCCtx(),
-                                                                                    ZSTD_freeCCtx);
-    ZSTD_CCtx_setParameter(context.get(), ZSTD_c_checksumFlag, 1);
-    std::vector<std::byte> stored(ZSTD_compressBound(samples.size()));
-    const size_t bytes =
-        ZSTD_compress2(context.get(), stored.data(), stored.size(), planes.get(), samples.size());
-    if (ZSTD_isError(bytes) != 0)
-        throw Error(std::string("a chunk cannot be compressed: ") + ZSTD_getErrorName(bytes));
-    stored.resize(bytes);
-    return stored;
+    return compression == Compression::Zstd ? toZstd(planes) : toDeflate(planes);
 }
 
 }  // namespace fluxscope

@@ -17,7 +17,8 @@ bool decompress(Compression compression, std::span<const std::byte> stored, std:
 // What precedes a trailing little-endian CRC-32C; nothing if the two disagree.
 std::optional<std::span<const std::byte>> withoutCrc32c(std::span<const std::byte> stored);
 
-// Shuffled, then one zstd frame that carries a checksum of its content.
-std::vector<std::byte> shuffleAndCompress(std::span<const std::byte> samples, size_t sampleBytes);
+// With Deflate or Zstd. Either carries a checksum of its content.
+std::vector<std::byte> shuffleAndCompress(Compression compression, std::span<const std::byte> samples,
+                                          size_t sampleBytes);
 
 }  // namespace fluxscope

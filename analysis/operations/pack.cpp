@@ -1,0 +1,117 @@
+// A copy of a source that is quick to stream.
+#include "data/write/pack.h"
+
+#include <algorithm>
+
+#include "analysis/operation/parameters.h"
+#include "analysis/operation/selection.h"
+#include "analysis/operation/writing.h"
+#include "data/core/text.h"
+#include "data/write/excerpt.h"
+
+namespace fluxscope {
+namespace {
+
+namespace fs = std::filesystem;
+using nlohmann::json;
+
+// Currents that only rename other variables are derived again when the store is opened.
+std::vector<FieldPtr> allFields(const Source& source) {
+    if (source.fields.empty()) return {source.field("")};  // which says why there is none
+    std::vector<FieldPtr> fields = source.fields;
+    if (!source.currents) return fields;
+    const auto isStored = [&](const FieldPtr& current) {
+        const FieldInfo& ours = current->info();
+        return std::ranges::any_of(source.fields, [&](const FieldPtr& other) {
+            const FieldInfo& its = other->info();
+            return other != current && its.standardName == ours.standardName && its.grid == ours.grid &&
+                   its.depth == ours.depth && its.time == ours.time;
+        });
+    };
+    if (isStored(source.currents->east) && isStored(source.currents->north)) {
+        std::erase(fields, source.currents->east);
+        std::erase(fields, source.currents->north);
+    }
+    return fields;
+}
+
+std::string identityOf(const Source& source, const Arguments& arguments) {
+    json identity{source.spec.overrides, arguments.text("time")};
+    std::error_code error;
+    for (const std::string& file : source.files) {
+        identity.push_back({fs::canonical(file, error).string(), fs::file_size(file, error),
+                            fs::last_write_time(file, error).time_since_epoch().count()});
+    }
+    return identity.dump(-1, ' ', false, json::error_handler_t::replace);
+}
+
+PackRequest requestOf(const Source& source, const Arguments& arguments) {
+    PackRequest request{.fields = arguments.has("var") ? chooseFields(source, arguments) : allFields(source),
+                        .path = arguments.text("output"),
+                        .append = arguments.has("append"),
+                        .provenance = provenanceOf(source, arguments),
+                        .identity = identityOf(source, arguments)};
+    const std::string name = lowerCase(request.path);
+    if (!name.ends_with(".zarr") && !name.ends_with(".zarr/")) {
+        throw Error(request.path + " does not name a store",
+                    "end it with .zarr, or use `fluxscope extract` for NetCDF");
+    }
+    if (arguments.has("chunks"))
+        request.chunking = arguments.text("chunks") == "series" ? Chunking::Series : Chunking::Maps;
+    Excerpts excerpts;
+    for (FieldPtr& field : request.fields) {
+        if (field->info().time) field = excerpts.of(field, chooseSteps(field->info(), arguments));
+    }
+    return request;
+}
+
+Plan planPack(const SourcePtr& source, const Arguments& arguments) {
+    const auto job = std::make_shared<const PackJob>(requestOf(*source, arguments));
+    const int partCount = std::clamp(job->taskCount(), 1, mostParts);
+    const auto runPart = [job, partCount](int part, const Progress& progress) {
+        // Dealt in turn, since neighbouring tasks are alike in size.
+        const int count = (job->taskCount() - part + partCount - 1) / partCount;
+        for (int k = 0; k < count; ++k) {
+            const Progress own{progress.stop,
+                               [&](double fraction) { progress.advanceTo((k + fraction) / count); }};
+            own.advanceTo(0);
+            job->runTask(part + k * partCount, own);
+        }
+        return json();
+    };
+    const auto merge = [job, source, arguments](std::span<const json>) {
+        Result result{.notes = job->finish()};
+        for (const SkippedVariable& variable : source->skipped) {
+            if (!arguments.has("var"))
+                result.notes.push_back("Left out " + variable.name + ": " + variable.reason + ".");
+        }
+        if (job->taskCount() > 0) result.notes.push_back("Wrote " + arguments.text("output") + ".");
+        return result;
+    };
+    return {partCount, runPart, merge};
+}
+
+const Registration registration({
+    .name = "pack",
+    .summary = "A lossless copy as plain Zarr, with coarser levels for streaming. If it is stopped, the same "
+               "command resumes it",
+    .parameters = {{.name = "var",
+                    .type = Parameter::Type::Variable,
+                    .help = "The variable, or several with commas between them. Default: all"},
+                   timeParameter(),
+                   {.name = "chunks",
+                    .type = Parameter::Type::Choice,
+                    .help = "Whether maps or time series are to be quick to read. Default: maps",
+                    .choices = {"maps", "series"}},
+                   {.name = "append",
+                    .type = Parameter::Type::Flag,
+                    .help = "Add later steps to the store, if it exists"},
+                   {.name = "output",
+                    .type = Parameter::Type::File,
+                    .help = "The store to write: a folder that ends in .zarr",
+                    .required = true}},
+    .plan = planPack,
+});
+
+}  // namespace
+}  // namespace fluxscope
