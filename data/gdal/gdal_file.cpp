@@ -113,9 +113,13 @@ void GdalFile::useNamed(const std::string& name, const Work& work) const {
     {
         const GdalScope gdal;
         const auto lock = lockFor(driver_);
+        // Beside a GRIB file, an .aux.xml holds the units that another program turned the values into.
+        const CPLConfigOptionSetter sidecars("GDAL_PAM_ENABLED", driver_ == Driver::GeoTiff ? "YES" : "NO",
+                                             false);
         if (!handle.dataset) handle.dataset = openWith(driver_, name);
-        gdal.check(handle.dataset && work(*handle.dataset), bytes_.name() + " is truncated or damaged",
-                   "copy or download it again");
+        gdal.check(handle.dataset && work(*handle.dataset),
+                   bytes_.name() + " is truncated, damaged or of a kind that GDAL cannot read",
+                   "copy it again, or convert it");
     }
     idleHandles().exchange(own);
 }

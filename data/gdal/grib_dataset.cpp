@@ -25,6 +25,19 @@ struct Series {
     bool repeats = false;                                   // the times and levels of an earlier one
 };
 
+// What GDAL's decoder puts where a bitmap has no value.
+constexpr double bitmapMarker = 9999;
+
+// If the stated marker lies within the range of the values, as 9999 does among pressures, the decoder marks
+// with the highest value plus one instead, and GDAL does not pass that on.
+double markerIn(std::span<const double> map, double stated) {
+    if (std::ranges::count(map, stated) > 0) return stated;
+    const auto [lowest, highest] = std::ranges::minmax(map);
+    double next = lowest;
+    for (const double value : map) next = value < highest ? std::max(next, value) : next;
+    return lowest <= stated && stated <= next && highest == next + 1 ? highest : stated;
+}
+
 struct SeriesReader {
     std::shared_ptr<const GdalFile> file;
     std::map<std::pair<size_t, size_t>, GribField> fields;  // by step and level
@@ -45,20 +58,27 @@ struct SeriesReader {
         }
     }
 
-    void readMap(const GribField& field, const Slab& slab, std::span<float> map) const {
-        const int rows = slab.count.end()[-2];
-        const int columns = slab.count.back();
+    // The decoder always makes the whole map.
+    void readMap(const GribField& field, const Slab& slab, std::span<float> part) const {
+        std::vector<double> map;
+        size_t nx = 0;
+        std::optional<double> marker;
         file->usePart(field.offset, field.size, [&](GDALDataset& message) {
             GDALRasterBand* band = message.GetRasterBand(field.band);
-            if (!band || band->RasterIO(GF_Read, slab.start.back(), slab.start.end()[-2], columns, rows,
-                                        map.data(), columns, rows, GDT_Float32, 0, 0) != CE_None) {
-                return false;
-            }
-            int hasMarker = 0;  // each field has its own
-            const float marker = band->GetNoDataValue(&hasMarker);
-            if (hasMarker) std::ranges::replace(map, marker, nan);
+            if (!band || band->ReadRaster(map) != CE_None) return false;
+            nx = band->GetXSize();
+            int hasMarker = 0;
+            const double stated = band->GetNoDataValue(&hasMarker);
+            if (hasMarker || field.hasBitmap) marker = hasMarker ? stated : bitmapMarker;
             return true;
         });
+        if (marker) marker = markerIn(map, *marker);
+        const size_t columns = slab.count.back();
+        for (size_t row = 0; row < part.size() / columns; ++row) {
+            const double* first = &map[(slab.start.end()[-2] + row) * nx + slab.start.back()];
+            std::transform(first, first + columns, &part[row * columns],
+                           [&](double value) { return value == marker ? nan : static_cast<float>(value); });
+        }
     }
 };
 

@@ -87,8 +87,8 @@ void addPeriod(GribMeaning& meaning, const Product& product) {
     const bool known = process >= 0 && process < methods.size();
     if (known) meaning.attributes["cell_methods"] = textAttribute(std::string("time: ") + methods[process]);
     const double hours = (meaning.end - meaning.start) / 3600;
-    meaning.name +=
-        "_" + (known ? methods[process] : "statistic" + (process < 0 ? "" : std::to_string(process)));
+    const std::string other = process < 0 || process == 255 ? "over" : "statistic" + std::to_string(process);
+    meaning.name += "_" + (known ? methods[process] : other);
     meaning.name += hours >= 28 * 24 && hours <= 31 * 24 ? "_month" : "_" + numberText(hours, 6) + "h";
 }
 

@@ -40,6 +40,11 @@ private:
                     "copy or download it again");
     }
 
+    [[noreturn]] void refuseReducedGrid() const {
+        throw Error(file_.name() + " is on a reduced grid, whose rows differ in length",
+                    "make it regular, as with `cdo setgridtype,regular`");
+    }
+
     std::string text(uint64_t at, uint64_t size) const {
         if (at + size > file_.size()) fail();
         std::string bytes(size, 0);
@@ -69,6 +74,7 @@ private:
         const bool described = (number(product + 7, 1) & 0x80) != 0;
         // Past its first 32 octets, the section may list vertical coordinates.
         field.grid = std::hash<std::string>()(described ? text(grid + 5, 27) : text(product + 6, 1));
+        if (described && number(grid + 6, 2) == 0xFFFF) refuseReducedGrid();
         field.gaussian = described && number(grid + 5, 1) == 4;
         fields_.push_back(field);
     }
@@ -81,7 +87,10 @@ private:
             if (size < 5 || size > end - at) fail();
             if (head % 256 == 3) {
                 field.grid = std::hash<std::string>()(text(at, std::min<uint64_t>(size, 4096)));
+                if (number(at + 10, 1) != 0) refuseReducedGrid();
                 field.gaussian = number(at + 12, 2) == 40;
+            } else if (head % 256 == 6) {
+                field.hasBitmap = number(at + 5, 1) != 255;
             } else if (head % 256 == 7) {
                 fields_.push_back(field);
                 ++field.band;

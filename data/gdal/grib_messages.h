@@ -14,9 +14,10 @@ struct GribField {
     int band = 1;     // within the message
     size_t grid = 0;  // equal for fields on the same grid
     bool gaussian = false;
+    bool hasBitmap = false;  // GDAL looks only at the first field of a message
 };
 
-// In the file's order, which is that of GDAL's bands. Throws if a message is cut short.
+// In the file's order, which is that of GDAL's bands. Throws if a message is cut short, or on a reduced grid.
 std::vector<GribField> listGribFields(const ByteSource& file);
 
 }  // namespace fluxscope

@@ -93,7 +93,7 @@ private:
 
     void list(const GDALGroup& group, const std::vector<std::string>& groups) {
         groupDepthLimit.check(groups.size(), dataset_.path());
-        variableLimit.check(++groupCount_, dataset_.path());
+        variableLimit.check(groups_.size(), dataset_.path());
         addAttributes(group, dataset_.attributes(), dataset_.path());
         const std::vector<std::string> names = group.GetMDArrayNames();
         variableLimit.check(arrays_.size() + names.size(), dataset_.path());
@@ -106,7 +106,7 @@ private:
         for (const std::string& name : group.GetGroupNames()) {
             std::vector<std::string> below = groups;
             below.push_back(name);
-            if (const auto child = group.OpenGroup(name)) list(*child, below);
+            if (const auto child = group.OpenGroup(name)) list(*groups_.emplace_back(child), below);
         }
     }
 
@@ -201,7 +201,7 @@ private:
     AssembledDataset& dataset_;
     std::shared_ptr<const GdalFile> file_;
     bool hdf4_;
-    size_t groupCount_ = 0;
+    std::vector<std::shared_ptr<GDALGroup>> groups_;  // a grid's axes live only as long as its group
     std::vector<Listed> arrays_;
     std::map<std::string, Georeference> grids_;  // by the full name of their x
 };

@@ -67,6 +67,9 @@ struct Block {
 
 // The narrowest box around the places, which lie no more than a few degrees apart.
 GeoBox boxAround(std::vector<LonLat> places, bool allLongitudes) {
+    for (LonLat& place : places) {  // PROJ gives 5e-19 for 0
+        place = {std::round(place.lon * 1e10) / 1e10, std::round(place.lat * 1e10) / 1e10};
+    }
     const auto [south, north] = std::ranges::minmax(places, {}, &LonLat::lat);
     std::ranges::sort(places, {}, &LonLat::lon);
     double west = places.front().lon;

@@ -90,7 +90,7 @@ private:
 
 std::string stampOf(const std::string& path, Format format) {
     std::string stamp = statusOf(path);
-    if (stamp.empty() || format == Format::ClassicNetcdf || format == Format::Hdf5) return stamp;
+    if (stamp.empty() || format != Format::Tiff) return stamp;
     for (const char* added : {".aux.xml", ".msk"}) stamp += statusOf(path + added);
     for (const char* other : {".tfw", ".tifw", ".wld"})
         stamp += statusOf(std::filesystem::path(path).replace_extension(other));
