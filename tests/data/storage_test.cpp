@@ -7,6 +7,7 @@
 #include <QTest>
 
 #include "data/device/parallel.h"
+#include "data/netcdf/hdf5_header.h"
 #include "data/netcdf/hdf5_index.h"
 #include "data/netcdf/netcdf_dataset.h"
 #include "data/source/source.h"
@@ -31,7 +32,7 @@ std::vector<std::byte> readWithLibrary(const std::string& path, const Slab& slab
 
 std::optional<ChunkIndex> indexOf(const std::string& path, const Variable& variable) {
     const auto lock = lockNetcdf();
-    return indexHdf5Chunks(path, variable);
+    return indexHdf5Chunks(path, readHdf5Header(path).arrays[variable.id].link, variable);
 }
 
 void anyChunkedReadMatchesTheLibrary() {

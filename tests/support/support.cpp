@@ -7,6 +7,12 @@
 #include "data/core/text.h"
 
 namespace fluxscope::test {
+namespace {
+
+// No test, nor any program that it starts, writes into the user's cache.
+const bool ownCache = qputenv("XDG_CACHE_HOME", FLUXSCOPE_TEST_CACHE);
+
+}  // namespace
 
 std::string scratchPath(const std::string& name) {
     static const QTemporaryDir root;
