@@ -32,7 +32,8 @@ Provenance provenanceOf(const Source& source, const Arguments& arguments) {
     return {arguments.command(), programVersion(), source.attributes};
 }
 
-Plan planWriting(std::vector<FieldPtr> fields, const Source& source, const Arguments& arguments) {
+Plan planWriting(std::vector<FieldPtr> fields, const Source& source, const Arguments& arguments,
+                 std::vector<std::string> notes) {
     const std::string path = arguments.text("output");
     fieldFormatOf(path);
     for (const std::string& file : source.files) {
@@ -46,8 +47,9 @@ Plan planWriting(std::vector<FieldPtr> fields, const Source& source, const Argum
                     return nlohmann::json(writeFields(fields, path, provenance, progress));
                 },
             .merge =
-                [path](std::span<const nlohmann::json> parts) {
-                    Result result{.notes = parts[0]};
+                [path, notes = std::move(notes)](std::span<const nlohmann::json> parts) {
+                    Result result{.notes = notes};
+                    for (const nlohmann::json& note : parts[0]) result.notes.push_back(note);
                     result.notes.push_back("Wrote " + path + ".");
                     return result;
                 }};

@@ -14,6 +14,7 @@ std::vector<FieldPtr> chooseFields(const Source& source, const Arguments& argume
 Provenance provenanceOf(const Source& source, const Arguments& arguments);
 
 // Writes the fields to --output. It is one part, on all cores, since neither format has room for two writers.
-Plan planWriting(std::vector<FieldPtr> fields, const Source& source, const Arguments& arguments);
+Plan planWriting(std::vector<FieldPtr> fields, const Source& source, const Arguments& arguments,
+                 std::vector<std::string> notes = {});
 
 }  // namespace fluxscope

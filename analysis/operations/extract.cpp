@@ -1,4 +1,6 @@
 // A variable, or a part of one, as a file for other programs.
+#include <algorithm>
+
 #include "analysis/operation/parameters.h"
 #include "analysis/operation/selection.h"
 #include "analysis/operation/writing.h"
@@ -35,7 +37,11 @@ Plan planExtract(const SourcePtr& source, const Arguments& arguments) {
     const auto depthM = arguments.has("depth") ? std::optional(arguments.number("depth")) : std::nullopt;
     std::vector<FieldPtr> fields = chooseFields(*source, arguments);
     Excerpts excerpts(arguments.region("region"));
+    std::vector<std::string> notes;
     for (FieldPtr& field : fields) {
+        for (const std::string& note : notesOn(field->info(), depthM || !maps)) {
+            if (std::ranges::count(notes, note) == 0) notes.push_back(note);
+        }
         if (!field->info().depth) {
             chooseLevel(field->info(), depthM);  // refuses a depth
         } else if (depthM || maps) {
@@ -43,7 +49,7 @@ Plan planExtract(const SourcePtr& source, const Arguments& arguments) {
         }
         field = excerpts.of(field, chooseSteps(field->info(), arguments));
     }
-    return planWriting(std::move(fields), *source, arguments);
+    return planWriting(std::move(fields), *source, arguments, std::move(notes));
 }
 
 Parameter withHelp(Parameter parameter, std::string help) {

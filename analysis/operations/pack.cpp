@@ -35,12 +35,22 @@ std::vector<FieldPtr> allFields(const Source& source) {
     return fields;
 }
 
+// Of a file, or of the newest in a store.
+int64_t lastChange(const fs::path& path) {
+    std::error_code error;
+    fs::file_time_type newest = last_write_time(path, error);
+    for (const fs::directory_entry& entry : fs::recursive_directory_iterator(path, error)) {
+        newest = std::max(newest, entry.last_write_time(error));
+    }
+    return newest.time_since_epoch().count();
+}
+
 std::string identityOf(const Source& source, const Arguments& arguments) {
     json identity{source.spec.overrides, arguments.text("time")};
     std::error_code error;
     for (const std::string& file : source.files) {
-        identity.push_back({fs::canonical(file, error).string(), fs::file_size(file, error),
-                            fs::last_write_time(file, error).time_since_epoch().count()});
+        identity.push_back(
+            {fs::canonical(file, error).string(), fs::file_size(file, error), lastChange(file)});
     }
     return identity.dump(-1, ' ', false, json::error_handler_t::replace);
 }
@@ -81,9 +91,11 @@ Plan planPack(const SourcePtr& source, const Arguments& arguments) {
     };
     const auto merge = [job, source, arguments](std::span<const json>) {
         Result result{.notes = job->finish()};
-        for (const SkippedVariable& variable : source->skipped) {
-            if (!arguments.has("var"))
-                result.notes.push_back("Left out " + variable.name + ": " + variable.reason + ".");
+        std::vector<std::string> skipped;
+        for (const SkippedVariable& variable : source->skipped) skipped.push_back(variable.name);
+        if (!skipped.empty() && !arguments.has("var")) {
+            result.notes.push_back(
+                "Left out what cannot be read (`fluxscope info` says why): " + join(skipped) + ".");
         }
         if (job->taskCount() > 0) result.notes.push_back("Wrote " + arguments.text("output") + ".");
         return result;

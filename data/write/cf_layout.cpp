@@ -126,7 +126,9 @@ private:
         Dimension dimension{builder_.freeName("k"), count};
         std::vector<double> indices(count);
         std::iota(indices.begin(), indices.end(), 0);
-        builder_.add(dimension.name, {dimension}, indices, {{"long_name", {"level, counted from the top"}}},
+        // CDO knows a vertical axis by these units, and without one takes the levels of a mesh for rows.
+        builder_.add(dimension.name, {dimension}, indices,
+                     {{"long_name", {"level, counted from the top"}}, {"units", {"level"}}},
                      SampleType::Int32);
         return dimension;
     }

@@ -30,6 +30,8 @@ Error unsupported(const std::string& what) {
                  "write it again with xarray's defaults");
 }
 
+Error unsupportedType(const std::string& name) { return Error("its type, " + name + ", is not read"); }
+
 Error malformed() { return Error("its Zarr metadata is malformed"); }
 
 SampleType typeNamed(std::span<const std::string_view> names, std::string_view name) {
@@ -94,7 +96,7 @@ void readVersion2(const json& array, ZarrLayout& layout) {
     const std::string type = array.at("dtype").is_string() ? array["dtype"].get<std::string>() : "";
     if (type.size() > 2) layout.type = typeNamed(numpyTypes, type.substr(1));
     if (type.find("M8[") == 1) readDatetime(type.substr(4, type.size() - 5), layout);
-    if (layout.type == SampleType::Other) throw unsupported("the type " + array["dtype"].dump());
+    if (layout.type == SampleType::Other) throw unsupportedType(array["dtype"].dump());
     layout.index.byteSwapped = type[0] == '>';
     layout.index.chunkShape = lengthsOf(array.at("chunks"));
     if (array.value("order", "C") == "F") {
@@ -145,7 +147,7 @@ void readVersion3(const json& array, ZarrLayout& layout) {
     if (nameOf(type) == "numpy.datetime64" && configurationOf(type).value("scale_factor", 1) == 1) {
         readDatetime(configurationOf(type).at("unit"), layout);
     }
-    if (layout.type == SampleType::Other) throw unsupported("the type " + nameOf(type));
+    if (layout.type == SampleType::Other) throw unsupportedType(nameOf(type));
     const json& grid = array.at("chunk_grid");
     if (nameOf(grid) != "regular") throw unsupported("a " + nameOf(grid) + " grid of chunks");
     if (!array.value("storage_transformers", json()).empty()) throw unsupported("a storage transformer");
