@@ -50,6 +50,7 @@ OGRSpatialReference cfSystem(const Attributes& mapping, std::optional<double> me
         // The false origin is in the units of the axes.
         const double factor = key.starts_with("false_") ? metresPerUnit.value_or(1) : 1;
         std::vector<std::string> numbers;
+        numbers.reserve(attribute.numbers.size());
         for (const double number : attribute.numbers) numbers.push_back(numberText(number * factor));
         pairs.SetNameValue(key.c_str(), (numbers.empty() ? attribute.text : join(numbers, ",")).c_str());
     }

@@ -119,7 +119,10 @@ public:
     std::optional<size_t> cellAt(LonLat place) const override {
         const auto point = locate(place);
         if (!point) return std::nullopt;
-        return std::min<size_t>(point->j + 0.5, ny() - 1) * nx() + std::min<size_t>(point->i + 0.5, nx() - 1);
+        const auto nearest = [](double index, int count) {
+            return std::clamp<long>(std::lround(index), 0, count - 1);
+        };
+        return nearest(point->j, ny()) * nx() + nearest(point->i, nx());
     }
 
     GeoBox extent() const override {

@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <cstdlib>
-#include <cstring>
 #include <utility>
 
 #include "data/chunks/byte_source.h"
@@ -107,7 +106,7 @@ private:
     template <class Value>
     void read(Value& value) {
         if constexpr (std::is_scalar_v<Value>) {
-            std::memcpy(&value, take(sizeof value).data(), sizeof value);
+            take(sizeof value).copy(reinterpret_cast<char*>(&value), sizeof value);
         } else {
             visit(*this, value);
         }

@@ -191,8 +191,8 @@ private slots:
     }
 
     void moreRastersThanHandlesAreReadAtOnce() {
-        std::vector<std::string> paths;
-        for (int k = 0; k < 100; ++k) paths.push_back(Raster{.first = 1.0 * k}.write(scratchPath()));
+        std::vector<std::string> paths(100);
+        for (int k = 0; k < paths.size(); ++k) paths[k] = Raster{.first = 1.0 * k}.write(scratchPath());
         rlimit limit{};
         getrlimit(RLIMIT_NOFILE, &limit);
         const auto restore = qScopeGuard([=] { setrlimit(RLIMIT_NOFILE, &limit); });
