@@ -153,6 +153,12 @@ std::vector<size_t> OutputVariable::along(std::array<size_t, 4> entries) const {
     return present;
 }
 
+std::vector<size_t> shapeOf(const Variable& variable) {
+    std::vector<size_t> shape(variable.dimensions.size());
+    std::ranges::transform(variable.dimensions, shape.begin(), &Dimension::length);
+    return shape;
+}
+
 Attributes globalAttributes(const Provenance& provenance) {
     Attributes attributes{{"history", {provenance.command}}, {"fluxscope_version", {provenance.version}}};
     for (const char* key :

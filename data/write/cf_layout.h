@@ -26,6 +26,8 @@ struct OutputVariable {
     std::vector<size_t> along(std::array<size_t, 4> entries) const;
 };
 
+std::vector<size_t> shapeOf(const Variable& variable);
+
 struct CfLayout {
     Attributes attributes;
     std::vector<OutputVariable> variables;

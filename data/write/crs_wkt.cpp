@@ -28,6 +28,7 @@ std::vector<OGRSpatialReference> candidates(const ProjectedAxes& axes) {
         }
         const double factor = key.starts_with("false_") ? conversionFactor(axes.units, "m").value_or(1) : 1;
         std::vector<std::string> numbers;
+        numbers.reserve(attribute.numbers.size());
         for (const double number : attribute.numbers) numbers.push_back(numberText(number * factor));
         parameters.SetNameValue(key.c_str(), (numbers.empty() ? attribute.text : join(numbers, ",")).c_str());
     }

@@ -23,12 +23,6 @@ Error unwritable(const std::string& path, const std::string& reason) {
     return Error(path + " cannot be written (" + reason + ")", "check its folder and the free space");
 }
 
-std::vector<size_t> shapeOf(const Variable& variable) {
-    std::vector<size_t> shape;
-    for (const Dimension& dimension : variable.dimensions) shape.push_back(dimension.length);
-    return shape;
-}
-
 // Use with the lock held.
 class HeaderWriter {
 public:

@@ -22,7 +22,7 @@ void check(const std::error_code& error, const fs::path& path) {
                     "check its folder and the free space");
 }
 
-const fs::path& made(const fs::path& folder) {
+fs::path made(const fs::path& folder) {
     std::error_code error;
     fs::create_directories(folder, error);
     check(error, folder);

@@ -65,8 +65,7 @@ void addArray(json& documents, const std::string& path, const Variable& variable
 
 // Cut along the first dimension only. Time has room to grow.
 void addDescriptor(json& documents, const OutputVariable& output) {
-    std::vector<size_t> chunks;
-    for (const Dimension& dimension : output.variable.dimensions) chunks.push_back(dimension.length);
+    std::vector<size_t> chunks = shapeOf(output.variable);
     if (!chunks.empty()) {
         const size_t rows = std::max<size_t>(chunkValues / product(std::span(chunks).subspan(1)), 1);
         chunks[0] = output.followsTime ? 8192 : evenTile(chunks[0], rows);
