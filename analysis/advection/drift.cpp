@@ -5,6 +5,9 @@
 #include <format>
 #include <numeric>
 
+#include "data/field/derived.h"
+#include "data/grid/make_grid.h"
+
 namespace fluxscope {
 namespace {
 
@@ -43,17 +46,35 @@ std::vector<int> levelsNeeded(const Currents& currents, std::span<const Drift::P
 
 const Currents& currentsOf(const Source& source) {
     if (source.currents) return *source.currents;
+    for (const SkippedVariable& skipped : source.skipped) {
+        if (skipped.name == "current_east" || source.fields.empty())
+            source.field(skipped.name);  // throws, with the reason
+    }
     throw Error("no currents were recognised in " + source.files.front(),
                 "name them with --set VAR.standard_name=eastward_sea_water_velocity and "
                 "northward_sea_water_velocity");
 }
 
-double defaultStepSeconds(const Grid& grid) {
-    const std::span<const double> areas = grid.cellAreasM2();
-    std::vector<double> sorted(areas.begin(), areas.end());
-    const auto middle = sorted.begin() + sorted.size() / 2;
-    std::ranges::nth_element(sorted, middle);
-    return std::clamp(std::sqrt(*middle) / 2, 1.0, 3600.0);
+double defaultStepSeconds(const Grid& grid) { return std::clamp(typicalCellSideM(grid) / 2, 1.0, 3600.0); }
+
+Currents onRowsAndColumns(const Currents& currents) {
+    const Grid& mesh = *currents.east->info().grid;
+    if (mesh.kind() != Grid::Kind::Triangular) return currents;
+    constexpr double mostCells = 2048;
+    const GeoBox box = mesh.extent();
+    const double side = typicalCellSideM(mesh) / 2 / earthRadiusM / radiansPerDegree;
+    const auto centres = [&](double first, double span, double step) {
+        std::vector<double> values(static_cast<size_t>(std::clamp(span / step, 2.0, mostCells)));
+        for (size_t n = 0; n < values.size(); ++n) values[n] = first + span * (n + 0.5) / values.size();
+        return values;
+    };
+    const std::vector<double> lon = centres(box.west, box.widthDegrees(),
+                                            side / std::cos((box.south + box.north) / 2 * radiansPerDegree));
+    const std::vector<double> lat = centres(box.south, box.north - box.south, side);
+    const auto grid =
+        makeRectilinearGrid({static_cast<int>(lon.size()), static_cast<int>(lat.size()), lon, lat}).grid;
+    return {onGrid(currents.east, grid), onGrid(currents.north, grid),
+            currents.up ? onGrid(currents.up, grid) : nullptr};
 }
 
 Drift::Drift(Currents currents, std::span<const Position> starts, const Settings& settings)
@@ -69,6 +90,11 @@ Drift::Drift(Currents currents, std::span<const Position> starts, const Settings
     if (depth)
         std::ranges::transform(levels_, depths.begin(), [&](int level) { return depth->depthsM[level]; });
     depthsM_.assign(depths);
+    for (const double lat : {-90, 90}) {
+        const auto pole =
+            grid_.kind() == Grid::Kind::Rectilinear && grid_.wraps() ? grid_.locate({0, lat}) : std::nullopt;
+        if (pole) poles_[pole->j > grid_.ny() / 2.0 - 0.5 ? 1 : 0] = static_cast<float>(pole->j);
+    }
 }
 
 Drift::Leg Drift::legToward(double seconds) const {
@@ -90,7 +116,10 @@ Drift::Leg Drift::legToward(double seconds) const {
 void Drift::chooseWindow(const FlowWindow& occupied) {
     int left = occupied.firstI - margin_;
     int right = occupied.firstI + occupied.nx + margin_;
-    if (grid_.wraps() && (left <= 0 || right >= grid_.nx())) std::tie(left, right) = std::pair(0, grid_.nx());
+    const bool nearsPole =
+        occupied.firstJ - margin_ <= poles_[0] + 1 || occupied.firstJ + occupied.ny + margin_ >= poles_[1];
+    if (grid_.wraps() && (left <= 0 || right >= grid_.nx() || nearsPole))
+        std::tie(left, right) = std::pair(0, grid_.nx());
     left = std::max(left, 0);
     const int low = std::max(occupied.firstJ - margin_, 0);
     const FlowWindow window = {left, low, std::min(right, grid_.nx()) - left,
@@ -190,6 +219,8 @@ void Drift::advanceTo(double seconds, const Progress& progress) {
                          grid_.wraps(),
                          depthsM_.data(),
                          static_cast<int>(levels_.size())};
+            flow.lowPoleJ = poles_[0];
+            flow.highPoleJ = poles_[1];
             if (info.depth) {
                 flow.topM = static_cast<float>(info.depth->edgesM.front());
                 flow.bottomM = static_cast<float>(info.depth->edgesM.back());

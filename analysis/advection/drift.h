@@ -1,6 +1,7 @@
 // Carries particles through a source's currents, on their native grid at full resolution.
 #pragma once
 
+#include <array>
 #include <map>
 #include <optional>
 #include <span>
@@ -15,6 +16,10 @@ const Currents& currentsOf(const Source& source);
 
 // Half a typical cell at 1 m/s, and at most an hour.
 double defaultStepSeconds(const Grid& grid);
+
+// Currents on a mesh are interpolated to longitudes and latitudes at half the size of its finer cells. Others
+// are returned as they are.
+Currents onRowsAndColumns(const Currents& currents);
 
 // It holds two time steps of the part of the grid that the particles can reach.
 class Drift {
@@ -63,6 +68,7 @@ private:
     DrifterStore store_;
     std::vector<int> levels_;
     Array<float> depthsM_;
+    std::array<float, 2> poles_ = {Flow().lowPoleJ, Flow().highPoleJ};
     int margin_ = 32;  // cells around the particles
     std::optional<FlowGrid> flowGrid_;
     std::map<int, Velocities> loaded_;  // by step

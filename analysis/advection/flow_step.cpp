@@ -31,7 +31,7 @@ Quad cellsPerMetre(GridPoint node, const std::function<LonLat(GridPoint)>& posit
     const auto [eastPerI, northPerI] = slope(h, 0);
     const auto [eastPerJ, northPerJ] = slope(0, h);
     const double area = eastPerI * northPerJ - eastPerJ * northPerI;
-    if (!(std::abs(area) > 1e-3)) return {};  // a node on a pole has no directions
+    if (!(std::abs(area) > 1e-3)) return {};  // in a hole of the grid
     return {static_cast<float>(northPerJ / area), static_cast<float>(-eastPerJ / area),
             static_cast<float>(-northPerI / area), static_cast<float>(eastPerI / area)};
 }
@@ -42,8 +42,14 @@ FlowGrid::FlowGrid(FlowWindow window, bool wraps, const std::function<LonLat(Gri
     : window_(window), wraps_(wraps), cellsPerMetre_(static_cast<size_t>(window.nx) * window.ny) {
     parallelEach(window.ny, [&](int j) {
         for (int i = 0; i < window.nx; ++i) {
-            cellsPerMetre_[j * window.nx + i] =
-                cellsPerMetre({1.0 * window.firstI + i, 1.0 * window.firstJ + j}, position);
+            GridPoint node = {1.0 * window.firstI + i, 1.0 * window.firstJ + j};
+            // A row on a pole takes its directions from just beside it.
+            const auto isOnPole = [&](double di) {
+                return std::abs(position({node.i + di, node.j}).lat) > 89.9999;
+            };
+            if ((j == 0 || j + 1 == window.ny) && isOnPole(0) && isOnPole(0.4))
+                node.j += j == 0 ? 0.25 : -0.25;
+            cellsPerMetre_[j * window.nx + i] = cellsPerMetre(node, position);
         }
     });
 }

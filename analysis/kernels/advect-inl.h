@@ -42,7 +42,7 @@ public:
           shallowest_(flow.depthsM[0]),
           deepest_(flow.depthsM[flow.levelCount - 1]) {}
 
-    // One step. A particle that would end in a dry cell keeps its depth, and failing that stays put.
+    // One step. A particle that would pass through a dry cell keeps its depth, and failing that stays put.
     FLUXSCOPE_LANES void advance(Drifter<F>& drifter, const Stepping& stepping, int step) {
         const float seconds = stepping.seconds;
         Velocity sum = {0.F, 0.F, 0.F};
@@ -54,13 +54,14 @@ public:
                                saturate((stepping.stepsBefore + step + ahead) * stepping.sharePerStep));
             sum = {sum.i + slope.i * weight, sum.j + slope.j * weight, sum.down + slope.down * weight};
         }
-        Drifter<F> next = moved(drifter, sum, seconds / 6);
-        const M inside = isInside(next);
-        M wet = isWet(next);
+
+        M wet = isWetAllTheWay(drifter, sum, seconds / 6);
         if (!all(wet)) {
-            next.depthM = select(wet, next.depthM, drifter.depthM);
-            wet = isWet(next);
+            sum.down = select(wet, sum.down, F(0.F));
+            wet = isWetAllTheWay(drifter, sum, seconds / 6);
         }
+        const Drifter<F> next = overPoles(moved(drifter, sum, seconds / 6));
+        const M inside = isInside(next);
         const M goes = wet && inside && drifter.adrift > 0.F;
         drifter = {select(goes, next.cellI, drifter.cellI),   select(goes, next.fractionI, drifter.fractionI),
                    select(goes, next.cellJ, drifter.cellJ),   select(goes, next.fractionJ, drifter.fractionJ),
@@ -68,7 +69,7 @@ public:
     }
 
 private:
-    FLUXSCOPE_LANES Drifter<F> moved(const Drifter<F>& from, const Velocity& velocity, float seconds) const {
+    FLUXSCOPE_LANES Drifter<F> moved(const Drifter<F>& from, const Velocity& velocity, F seconds) const {
         const F i = from.fractionI + velocity.i * seconds;
         const F j = from.fractionJ + velocity.j * seconds;
         const F cellI = from.cellI + floor(i);
@@ -78,6 +79,28 @@ private:
                 j - floor(j),
                 clamp(from.depthM + velocity.down * seconds, flow_.topM, flow_.bottomM),
                 from.adrift};
+    }
+
+    FLUXSCOPE_LANES Drifter<F> overPoles(const Drifter<F>& at) const {
+        const F j = at.cellJ + at.fractionJ;
+        const F past = j - clamp(j, flow_.lowPoleJ, flow_.highPoleJ);
+        const M crosses = abs(past) > 0.F;
+        if (!any(crosses)) return at;
+        const F halfTurn = flow_.gridNx * 0.5F;
+        return moved(at, {select(crosses, halfTurn, F(0.F)), past * -2.F, 0.F}, 1.F);
+    }
+
+    // Looks at every half cell of a straight move, so that a long one cannot jump an isthmus.
+    FLUXSCOPE_LANES M isWetAllTheWay(const Drifter<F>& from, const Velocity& velocity, float seconds) {
+        constexpr float mostLooks = 64;
+        const F looks =
+            clamp(floor(max(abs(velocity.i), abs(velocity.j)) * (2 * abs(seconds))) + 1.F, 1.F, mostLooks);
+        M wet = isWet(moved(from, velocity, seconds));
+        for (int look = 1; any(looks > static_cast<float>(look)); ++look) {
+            wet =
+                wet && isWet(moved(from, velocity, min(static_cast<float>(look) / looks, F(1.F)) * seconds));
+        }
+        return wet;
     }
 
     FLUXSCOPE_LANES M isInside(const Drifter<F>& at) const {

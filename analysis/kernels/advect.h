@@ -36,6 +36,9 @@ struct Flow {
     int levelCount = 1;
     float topM = 0;  // particles stay between these two
     float bottomM = 0;
+    // Where j is at a pole of a global longitude-latitude grid: a particle that passes it comes out opposite.
+    float lowPoleJ = -1e30F;
+    float highPoleJ = 1e30F;
 };
 
 // Each coordinate is a whole cell and a fraction within 0..1: one float would round away the small steps

@@ -74,7 +74,7 @@ Arguments::Arguments(std::span<const Parameter> parameters, std::map<std::string
         if (!value.empty()) {
             checkValue(*this, parameter);
         } else if (parameter.required) {
-            throw Error("--" + parameter.name + " is required", "see the command's --help");
+            throw Error("--" + parameter.name + " is required", "give it a value");
         }
     }
 }

@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "data/core/text.h"
+#include "data/field/fixed_depths.h"
 
 namespace fluxscope {
 
@@ -24,7 +25,7 @@ Place placeWithDepth(const Arguments& arguments, const std::string& name) {
 }
 
 std::string stepTime(const FieldInfo& field, int step) {
-    return field.time ? isoTime(field.time->calendar, field.time->steps[step].instant) : "";
+    return field.time ? timeText(*field.time, field.time->steps[step].instant) : "";
 }
 
 LevelBlend chooseLevel(const FieldInfo& field, std::optional<double> depthM) {
@@ -36,7 +37,7 @@ LevelBlend chooseLevel(const FieldInfo& field, std::optional<double> depthM) {
     const std::vector<double>& depths = field.depth->depthsM;
     const auto same = std::ranges::find_if(
         depths, [&](double depth) { return std::abs(depth - *depthM) <= 5e-6 * std::abs(depth); });
-    if (same != depths.end()) return {static_cast<int>(same - depths.begin())};
+    if (same != depths.end()) return {static_cast<int>(same - depths.begin()), 0, depthM};
 
     // The top level stands for the water above it, if that is no thicker than the next layer.
     const std::vector<double>& edges = field.depth->edgesM;
@@ -47,8 +48,9 @@ LevelBlend chooseLevel(const FieldInfo& field, std::optional<double> depthM) {
                     "choose one from " + numberText(top, 6) + " to " + numberText(edges.back(), 6) + " m");
     }
     const int next = std::ranges::upper_bound(depths, *depthM) - depths.begin();
-    if (next == 0 || next == depths.size()) return {std::max(next - 1, 0)};
-    return {next - 1, static_cast<float>((*depthM - depths[next - 1]) / (depths[next] - depths[next - 1]))};
+    if (next == 0 || next == depths.size()) return {std::max(next - 1, 0), 0, depthM};
+    return {next - 1, static_cast<float>((*depthM - depths[next - 1]) / (depths[next] - depths[next - 1])),
+            depthM};
 }
 
 LevelBlend chooseLevel(const FieldInfo& field, const Arguments& arguments) {
@@ -58,6 +60,10 @@ LevelBlend chooseLevel(const FieldInfo& field, const Arguments& arguments) {
 
 void readAtDepth(const Field& field, Box box, LevelBlend depth, std::span<float> values) {
     box.level = {depth.level, 1};
+    if (const NativeLevels* native = field.nativeLevels()) {
+        return depth.depthM ? interpolateToDepth(*native, box, *depth.depthM, values)
+                            : native->values->read(box, values);
+    }
     field.read(box, values);
     if (depth.below == 0) return;
     std::vector<float> below(values.size());
@@ -68,7 +74,9 @@ void readAtDepth(const Field& field, Box box, LevelBlend depth, std::span<float>
 
 std::vector<std::string> notesOn(const FieldInfo& field, bool depthGiven) {
     std::vector<std::string> notes = field.assumptions;
-    if (!depthGiven && field.levelCount() > 1) {
+    if (!depthGiven && field.terrainLevels > 0) {
+        notes.emplace_back("This is the top level, which follows the terrain.");
+    } else if (!depthGiven && field.levelCount() > 1) {
         notes.push_back("This is the top level, at " + numberText(field.depth->depthsM[0], 6) + " m.");
     }
     return notes;

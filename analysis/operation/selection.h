@@ -23,6 +23,7 @@ Place placeWithDepth(const Arguments& arguments, const std::string& name);
 struct LevelBlend {
     int level = 0;
     float below = 0;
+    std::optional<double> depthM;  // as asked for, which is what levels that follow the terrain are read at
 };
 
 // The top level if no depth is given. Throws if the field does not reach the depth.

@@ -77,16 +77,16 @@ void checkReach(const FieldInfo& info, double from, double to) {
     const TimeAxis& axis = *info.time;
     const auto [first, last] = std::minmax(from, to);
     if (first < axis.steps.front().begin - 1 || last > axis.steps.back().end + 1) {
-        throw Error("the currents cover " + isoTime(axis.calendar, axis.steps.front().begin) + " to " +
-                        isoTime(axis.calendar, axis.steps.back().end) + ", and the run would end at " +
-                        isoTime(axis.calendar, to),
+        throw Error("the currents cover " + timeText(axis, axis.steps.front().begin) + " to " +
+                        timeText(axis, axis.steps.back().end) + ", and the run would end at " +
+                        timeText(axis, to),
                     "give fewer --days, or another --time");
     }
     for (const Interval gap : timeGaps(axis)) {
         if (gap.end <= first || gap.begin >= last) continue;
-        throw Error("the currents have no steps from " + isoTime(axis.calendar, gap.begin) + " to " +
-                        isoTime(axis.calendar, gap.end),
-                    "add the missing files, or keep the run to one side of the gap");
+        throw Error(
+            "the currents have no steps from " + timeText(axis, gap.begin) + " to " + timeText(axis, gap.end),
+            "add the missing files, or keep the run to one side of the gap");
     }
 }
 
@@ -95,6 +95,7 @@ struct Experiment {
     std::vector<Position> starts;
     std::vector<double> times;  // to report, from the start
     Drift::Settings settings;
+    bool isOffMesh = false;
 
     int partCount() const { return static_cast<int>((starts.size() - 1) / particlesPerPart + 1); }
 
@@ -120,11 +121,10 @@ struct Experiment {
     Result merge(std::span<const json> parts) const {
         const FieldInfo& info = currents.east->info();
         Result result = {.table = {{"id", "time", "lon", "lat", "depth"}}, .notes = notesOn(info, true)};
+        const TimeAxis undated = {.hasEpoch = false};
         std::vector<std::string> stamps;
         stamps.reserve(times.size());
-        for (const double time : times)
-            stamps.push_back(info.time ? isoTime(info.time->calendar, time)
-                                       : "P" + numberText(time / secondsPerDay) + "D");
+        for (const double time : times) stamps.push_back(timeText(info.time ? *info.time : undated, time));
         // The kernel's floats hold no more than this.
         const auto rounded = [](double value, double scale) {
             return std::round(value * scale) / scale + 0.0;
@@ -149,6 +149,12 @@ struct Experiment {
             result.notes.emplace_back("There is no vertical velocity, so particles keep their depth.");
         if (info.stepCount() == 1)
             result.notes.emplace_back("The currents have one step, so they are taken as steady.");
+        if (isOffMesh)
+            result.notes.push_back("The mesh's currents are interpolated to a grid of " +
+                                   numberText(info.grid->nx()) + " x " + numberText(info.grid->ny()) + ".");
+        if (info.terrainLevels > 0)
+            result.notes.push_back("The currents are interpolated to " +
+                                   counted(info.levelCount(), "fixed depth") + ".");
         if (stopped > 0)
             result.notes.push_back(counted(stopped, "particle") +
                                    " left the grid; such a path ends at its last time inside.");
@@ -157,7 +163,7 @@ struct Experiment {
 };
 
 Plan planAdvect(const SourcePtr& source, const Arguments& arguments) {
-    const Currents& currents = currentsOf(*source);
+    const Currents currents = onRowsAndColumns(currentsOf(*source));
     const FieldInfo& info = currents.east->info();
     const double duration = arguments.number("days") * secondsPerDay;
     const StepRange steps = chooseSteps(info, arguments);
@@ -175,6 +181,7 @@ Plan planAdvect(const SourcePtr& source, const Arguments& arguments) {
     for (int report = 0; report < reports; ++report)
         experiment.times.push_back(start + std::copysign(report * every, duration));
     experiment.times.push_back(start + duration);
+    experiment.isOffMesh = currents.east != source->currents->east;
     // Starting CUDA takes longer than a few particles do.
     experiment.settings = {
         experiment.starts.size() < 10'000 ? cpuBackend("").backend : preferredBackend().backend, start,

@@ -91,7 +91,7 @@ private:
     int yearOf(double seconds) const { return toDate(calendar(), seconds).year; }
 
     std::string spanText(Interval span) const {
-        return isoTime(calendar(), span.begin) + "/" + isoTime(calendar(), span.end);
+        return timeText(*info().time, span.begin) + "/" + timeText(*info().time, span.end);
     }
 
     void throwIfStepsOverlap() const {
@@ -126,6 +126,8 @@ private:
     }
 
     std::vector<Period> years() const {
+        if (!info().time->hasEpoch)
+            throw Error("the time axis has no starting date, and so no years", "--set its units with a date");
         const bool gapFirst = !gaps_.empty() && gaps_.front().begin == span_.begin;
         const bool gapLast = !gaps_.empty() && gaps_.back().end == span_.end;
         const int first = yearOf(gapFirst ? span_.begin : step(steps_.first).instant);

@@ -14,13 +14,14 @@ using Json = nlohmann::ordered_json;
 std::vector<std::string> gapsOf(const TimeAxis& axis) {
     std::vector<std::string> gaps;
     for (const Interval gap : timeGaps(axis)) {
-        gaps.push_back(isoTime(axis.calendar, gap.begin) + "/" + isoTime(axis.calendar, gap.end));
+        gaps.push_back(timeText(axis, gap.begin) + "/" + timeText(axis, gap.end));
     }
     return gaps;
 }
 
 const char* kindOf(const Grid& grid) {
-    return grid.kind() == Grid::Kind::Rectilinear ? "rectilinear" : "curvilinear";
+    return std::array{"rectilinear", "projected", "curvilinear",
+                      "triangular"}[static_cast<size_t>(grid.kind())];
 }
 
 // What a budget would ask for, if the field seems to be a flux.
@@ -51,7 +52,8 @@ Json describe(const FieldInfo& info) {
                {"assumptions", info.assumptions},
                {"needs", needsOf(info)}};
     if (info.positive != Positive::Unknown) entry["positive"] = info.positive == Positive::Up ? "up" : "down";
-    if (info.depth) entry["depths_m"] = info.depth->depthsM;
+    if (info.terrainLevels > 0) entry["terrain_levels"] = info.terrainLevels;
+    if (info.depth && info.terrainLevels == 0) entry["depths_m"] = info.depth->depthsM;
     if (info.time) {
         entry["time"] = {{"calendar", calendarName(info.time->calendar)},
                          {"steps", info.stepCount()},
@@ -80,10 +82,15 @@ std::string rangeText(double from, double to) { return numberText(from, 6) + " t
 std::string axesText(const FieldInfo& info) {
     const Grid& grid = *info.grid;
     const GeoBox box = grid.extent();
-    std::string text = "Grid   " + std::to_string(grid.nx()) + " x " + std::to_string(grid.ny()) + ", " +
-                       kindOf(grid) + ", longitude " + rangeText(box.west, box.east) + ", latitude " +
-                       rangeText(box.south, box.north) + "\n";
-    if (info.depth) {
+    std::string text =
+        "Grid   " + std::to_string(grid.nx()) +
+        (grid.kind() == Grid::Kind::Triangular ? " cells" : " x " + std::to_string(grid.ny())) + ", " +
+        kindOf(grid) + ", longitude " + rangeText(box.west, box.east) + ", latitude " +
+        rangeText(box.south, box.north) + "\n";
+    if (info.terrainLevels > 0) {
+        text += "Depth  " + counted(info.terrainLevels, "level") + " that follow the terrain, down to " +
+                numberText(info.depth->depthsM.back()) + " m\n";
+    } else if (info.depth) {
         text += "Depth  " + counted(info.levelCount(), "level") + ", " +
                 rangeText(info.depth->depthsM.front(), info.depth->depthsM.back()) + " m\n";
     }

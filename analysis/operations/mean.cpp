@@ -8,7 +8,7 @@ namespace fluxscope {
 namespace {
 
 Plan planMean(const SourcePtr& source, const Arguments& arguments) {
-    const FieldPtr field = source->field(arguments.text("var"));
+    const FieldPtr field = source->reported(arguments.text("var"));
     const StepRange steps = chooseSteps(field->info(), arguments);
     const SumRequest request{field, steps, chooseLevel(field->info(), arguments), arguments.region("region")};
     return planAreaSums(request, [field, steps, arguments](const AreaSums& sums) {

@@ -64,7 +64,7 @@ struct Probe {
 };
 
 Plan planProbe(const SourcePtr& source, const Arguments& arguments) {
-    const FieldPtr field = source->field(arguments.text("var"));
+    const FieldPtr field = source->reported(arguments.text("var"));
     const FieldInfo& info = field->info();
     const Place place = placeWithDepth(arguments, "at");
     const auto cell = info.grid->cellAt(place.at);

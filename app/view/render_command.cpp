@@ -69,8 +69,10 @@ void runRender(const Command& command) {
     if (arguments.has("theme")) scene.dark = arguments.text("theme") == "dark";
     if (arguments.has("time")) chooseTime(scene, sources, arguments);
 
-    // Words and lines grow with the picture.
     const auto [width, height] = arguments.size("size");
+    if (1.0 * width * height > 7e7)
+        throw Error("a picture may have at most 70 million pixels", "give a smaller --size");
+    // Words and lines grow with the picture.
     const double pixelRatio = std::max(1.0, std::min(width / 1280.0, height / 720.0));
     Renderer renderer({command.memoryBytes});
     const Frame frame = renderer.draw(scene, sources, {{width, height}, pixelRatio});

@@ -19,7 +19,6 @@
 #include "app/window/widgets/notice.h"
 #include "app/window/widgets/view_widget.h"
 #include "app/workspace/workspace_file.h"
-#include "render/scene/defaults.h"
 
 namespace fluxscope {
 namespace {
@@ -68,7 +67,7 @@ MainWindow::MainWindow(size_t cacheBytes)
 
     connect(&studio_, &Studio::changed, this, &MainWindow::follow);
     connect(&studio_, &Studio::frameArrived, this, &MainWindow::showFirstFault);
-    connect(&studio_.document, &Document::edited, this, [this] { setWindowModified(!file_.empty()); });
+    connect(&studio_.document, &Document::edited, this, [this] { setWindowModified(!isDemo_); });
     connect(&studio_.renderThread, &RenderThread::failed, this, &MainWindow::complain);
     connect(&studio_.renderThread, &RenderThread::saved, this,
             [this](const QString& file) { statusBar()->showMessage("Saved " + file, 6000); });
@@ -87,18 +86,15 @@ void MainWindow::addFileMenu() {
     const auto open = [this](bool folder) {
         askWhatToOpen(this, folder, [this](const QStringList& paths) { openPaths(paths); });
     };
-    const auto saveAs = [this] {
-        askWhereToSave(this, "Save the workspace", "Workspace (*.fluxscope)",
-                       [this](const QString& file) { save(file.toStdString()); });
-    };
+
     QMenu* menu = menuBar()->addMenu("&File");
     menu->addAction("Open…", QKeySequence::Open, this, [open] { open(false); });
     menu->addAction("Open folder…", QKeySequence("Ctrl+Shift+O"), this, [open] { open(true); });
     menu->addAction("Open the demo", this, &MainWindow::openDemo);
     menu->addSeparator();
     menu->addAction("Save workspace", QKeySequence::Save, this,
-                    [this, saveAs] { file_.empty() ? saveAs() : save(file_); });
-    menu->addAction("Save workspace as…", QKeySequence("Ctrl+Shift+S"), this, saveAs);
+                    [this] { file_.empty() ? saveAs() : save(file_); });
+    menu->addAction("Save workspace as…", QKeySequence("Ctrl+Shift+S"), this, &MainWindow::saveAs);
     menu->addAction("Save picture…", QKeySequence("Ctrl+E"), this, [this] {
         askWhereToSave(this, "Save the view", "PNG picture (*.png)",
                        [this](const QString& file) { studio_.savePicture(file.toStdString()); });
@@ -119,7 +115,8 @@ void MainWindow::open(SourceSpec spec, const std::string& variable) {
     statusBar()->showMessage("Opening " + sourceName(spec) + "…");
     const auto work = [spec, variable](const Progress& progress) {
         SourcePtr source = openSource(spec, progress);
-        defaultScene(*source, 0, variable);  // throws if there is nothing to show
+        Workspace trial;
+        showVariable(trial, *source, {0, variable});  // throws if there is nothing to show or to ask
         return source;
     };
     const auto show = [this, variable](const SourcePtr& source) {
@@ -128,6 +125,7 @@ void MainWindow::open(SourceSpec spec, const std::string& variable) {
         studio_.setPlaying(false);
         studio_.pool.offer(source);
         const bool replacesDemo = std::exchange(isDemo_, false);
+        const bool isFirst = replacesDemo || studio_.document.workspace().sources.empty();
         studio_.document.edit([&](Workspace& workspace) {
             if (replacesDemo) workspace = {.scene = {.dark = workspace.scene.dark}};
             std::vector<SourceSpec>& sources = workspace.sources;
@@ -135,6 +133,8 @@ void MainWindow::open(SourceSpec spec, const std::string& variable) {
             if (index == std::ssize(sources)) sources.push_back(source->spec);
             showVariable(workspace, *source, {index, variable});
         });
+        if (isFirst && file_.empty())
+            setWindowModified(false);  // there is nothing yet that opening it again would not give
         studio_.selectLayer(0);
     };
     opening_.start(work, show, [this](const Error& error) { complain(error); });
@@ -158,6 +158,11 @@ void MainWindow::openWorkspace(const std::filesystem::path& file, bool isDemo) {
                    [this](const Error& error) { complain(error); });
 }
 
+void MainWindow::saveAs() {
+    askWhereToSave(this, "Save the workspace", "Workspace (*.fluxscope)",
+                   [this](const QString& file) { save(file.toStdString()); });
+}
+
 void MainWindow::save(const std::filesystem::path& file) try {
     saveWorkspace(studio_.document.workspace(), file);
     file_ = file;
@@ -172,7 +177,7 @@ bool MainWindow::mayDiscard() {
     if (!isWindowModified()) return true;
     const auto answer = QMessageBox::question(this, "Fluxscope", "Save the changes to this workspace?",
                                               QMessageBox::Save | QMessageBox::Discard | QMessageBox::Cancel);
-    if (answer == QMessageBox::Save) save(file_);
+    if (answer == QMessageBox::Save) file_.empty() ? saveAs() : save(file_);
     return answer == QMessageBox::Discard || !isWindowModified();
 }
 

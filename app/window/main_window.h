@@ -33,8 +33,9 @@ private:
     void addFileMenu();
     void openPaths(const QStringList& paths);
     void openWorkspace(const std::filesystem::path& file, bool isDemo);
+    void saveAs();
     void save(const std::filesystem::path& file);
-    // Asks, if a workspace that has a file was edited since it was saved.
+    // Asks, if the workspace was edited since it was opened or saved.
     bool mayDiscard();
     void follow();
     void showFirstFault();

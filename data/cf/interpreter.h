@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "data/cf/grid_shelf.h"
 #include "data/cf/stored_field.h"
 #include "data/source/source.h"
 
@@ -19,7 +20,7 @@ struct Interpretation {
 // Serves the files of one source, so that equal coordinates give one Grid.
 class Interpreter {
 public:
-    // Throws if a key is not VARIABLE.ATTRIBUTE.
+    // Throws if a key is not VARIABLE.ATTRIBUTE. The variable * stands for all.
     explicit Interpreter(const std::map<std::string, std::string>& overrides);
 
     Interpretation interpret(const std::shared_ptr<const Dataset>& dataset);
@@ -34,13 +35,11 @@ private:
         std::string value;
         bool used = false;
     };
-    class FileReading;
 
     Header withOverrides(Header header);
-    PlacedGrid sharedGrid(FileGrid& grid);
 
     std::vector<Override> overrides_;
-    std::vector<std::pair<GridCoordinates, PlacedGrid>> grids_;
+    GridShelf shelf_;
 };
 
 }  // namespace fluxscope

@@ -70,10 +70,10 @@ Packing::Packing(const Variable& variable, AsCoordinate)
 Packing::Packing(const Variable& variable) : Packing(variable, AsCoordinate{}) {
     const Attribute* fill = variable.attribute("_FillValue");
     if (fill && !hasOwnMarkers_) {
-        throw Error("its _FillValue, " + fill->text + ", is not a value that it can store, so missing " +
-                        "cells cannot be told from data",
-                    "give the stored one with --set " + variable.name + "._FillValue=NUMBER",
-                    {{variable.name, "_FillValue"}});
+        fault_ = Error("its _FillValue, " + fill->text + ", is not a value that it can store, so missing " +
+                           "cells cannot be told from data",
+                       "give the stored one with --set " + variable.name + "._FillValue=NUMBER",
+                       {{variable.name, "_FillValue"}});
     }
     if (const Attribute* range = variable.attribute("valid_range"); range && range->numbers.size() == 2) {
         narrowRange(*range, range->numbers[0], range->numbers[1]);

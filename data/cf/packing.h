@@ -2,8 +2,10 @@
 #pragma once
 
 #include <limits>
+#include <optional>
 #include <vector>
 
+#include "data/core/error.h"
 #include "data/dataset/dataset.h"
 
 namespace fluxscope {
@@ -12,8 +14,11 @@ class Packing {
 public:
     Packing() = default;
 
-    // Throws if the attributes leave it unknown which samples are missing, or what the others mean.
+    // Throws if the attributes leave it unknown what the samples mean.
     explicit Packing(const Variable& variable);
+
+    // Set if the attributes leave it unknown which samples are missing.
+    const std::optional<Error>& fault() const { return fault_; }
 
     // NaN where missing.
     void read(const Dataset& dataset, const Variable& variable, const Slab& slab,
@@ -38,6 +43,7 @@ private:
     double scale_ = 1;
     double offset_ = 0;
     bool hasOwnMarkers_ = false;
+    std::optional<Error> fault_;
     // These three are in stored units.
     std::vector<double> markers_;
     double least_ = -std::numeric_limits<float>::max();

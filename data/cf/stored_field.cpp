@@ -5,6 +5,16 @@
 namespace fluxscope {
 
 void StoredField::read(const Box& box, std::span<float> values) const {
+    if (confirmGrid) confirmGrid();
+    readInOrder(box, values);
+    for (size_t n = 0; holes && n < values.size(); ++n) {
+        if ((*holes)[(box.j.first + n / box.i.count % box.j.count) * info.grid->nx() + box.i.first +
+                     n % box.i.count])
+            values[n] = NAN;
+    }
+}
+
+void StoredField::readInOrder(const Box& box, std::span<float> values) const {
     std::array ranges{box.step, box.level, box.j, box.i};
     if (bottomFirst) ranges[1].first = info.levelCount() - box.level.first - box.level.count;
     ranges[3].first += firstColumn;

@@ -1,7 +1,6 @@
 #include "data/chunks/byte_source.h"
 
 #include <fcntl.h>
-#include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -56,16 +55,5 @@ void FileBytes::read(uint64_t offset, std::span<std::byte> bytes) const {
         bytes = bytes.subspan(got);
     }
 }
-
-FileMapping::FileMapping(const FileBytes& file) {
-    const OpenFile open(file.name());
-    void* start = mmap(nullptr, file.size(), PROT_READ, MAP_PRIVATE, open.descriptor, 0);
-    if (start == MAP_FAILED) throwUnreadable(file.name());
-    bytes_ = {static_cast<std::byte*>(start), file.size()};
-}
-
-FileMapping::~FileMapping() { munmap(bytes_.data(), bytes_.size()); }
-
-void FileMapping::release() const { madvise(bytes_.data(), bytes_.size(), MADV_DONTNEED); }
 
 }  // namespace fluxscope

@@ -37,21 +37,4 @@ private:
     int64_t modifiedNs_ = 0;
 };
 
-// A read-only view of a whole file, for a library that can only be given memory.
-class FileMapping {
-public:
-    explicit FileMapping(const FileBytes& file);
-    FileMapping(const FileMapping&) = delete;
-    FileMapping& operator=(const FileMapping&) = delete;
-    ~FileMapping();
-
-    std::span<std::byte> bytes() const { return bytes_; }
-
-    // Stops the pages read so far from counting as this process's memory.
-    void release() const;
-
-private:
-    std::span<std::byte> bytes_;
-};
-
 }  // namespace fluxscope

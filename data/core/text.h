@@ -1,6 +1,7 @@
 // Small operations on text, the same in every locale.
 #pragma once
 
+#include <algorithm>
 #include <optional>
 #include <span>
 #include <string>
@@ -14,6 +15,10 @@ std::string_view trimmed(std::string_view text);
 
 inline bool contains(std::string_view text, std::string_view part) {
     return text.find(part) != std::string_view::npos;
+}
+
+inline bool isOneOf(std::string_view word, std::initializer_list<std::string_view> words) {
+    return std::ranges::find(words, word) != words.end();
 }
 
 // The pieces between any of the separators, without the empty ones.

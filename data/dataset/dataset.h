@@ -92,7 +92,6 @@ struct Variable {
 struct Header {
     Attributes attributes;
     std::vector<Variable> variables;
-    std::vector<std::string> unreadGroups;
 
     const Variable* variable(const std::string& name) const {
         for (const Variable& candidate : variables) {

@@ -21,6 +21,12 @@ public:
         return std::static_pointer_cast<const T>(copyOf(owner, array.data(), array.bytes()));
     }
 
+    // Uploads ahead of need, but only into free room: what is about to be drawn must not make way for it.
+    template <class T>
+    void preload(const std::shared_ptr<const void>& owner, const Array<T>& array) {
+        if (bytes() + array.bytes() <= budgetBytes_) copyOf(owner, array);
+    }
+
     size_t bytes() const;
 
 private:

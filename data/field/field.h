@@ -41,6 +41,7 @@ struct FieldInfo {
     std::vector<std::string> assumptions;  // what the reader had to assume, as sentences for the user
     std::vector<std::string> unitHints;    // what other attributes say of the units; only ever suggested
     BlockShape block;
+    int terrainLevels = 0;  // how many are stored, if they follow the terrain (see Field::nativeLevels)
 
     int levelCount() const { return depth ? static_cast<int>(depth->depthsM.size()) : 1; }
     int stepCount() const { return time ? static_cast<int>(time->steps.size()) : 1; }

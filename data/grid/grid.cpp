@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "data/grid/sphere.h"
+
 namespace fluxscope {
 
 AxisStencil stencilAlong(double index, int count, bool wraps) {
@@ -11,6 +13,26 @@ AxisStencil stencilAlong(double index, int count, bool wraps) {
     const double weight = std::abs(index - cell) < 0.01 ? 0 : std::abs(index - cell);
     return {cell, wraps ? (neighbour + count) % count : std::clamp(neighbour, 0, count - 1),
             static_cast<float>(weight)};
+}
+
+double typicalCellSideM(const Grid& grid) {
+    const bool isMesh = grid.kind() == Grid::Kind::Triangular;
+    constexpr int samples = 997;
+    std::vector<double> sides;
+    for (int n = 0; n < samples; ++n) {
+        const GridPoint at = {std::floor(grid.nx() * std::fmod(n * std::numbers::phi, 1)),
+                              std::floor(grid.ny() * (n + 0.5) / samples)};
+        const auto side = [&](double di, double dj) {
+            return 2 * earthRadiusM *
+                   length(sphere::toVector(grid.position({at.i + di, at.j + dj})) -
+                          sphere::toVector(grid.position({at.i - di, at.j - dj})));
+        };
+        const double shorter = isMesh ? std::sqrt(grid.cellAreasM2()[static_cast<size_t>(at.i)])
+                                      : std::min(side(0.25, 0), side(0, 0.25));
+        if (shorter > 0) sides.push_back(shorter);
+    }
+    std::ranges::sort(sides);
+    return sides.empty() ? 1e4 : sides[sides.size() / (isMesh ? 5 : 2)];
 }
 
 std::optional<Stencil> Grid::stencilAt(LonLat place) const {

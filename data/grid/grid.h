@@ -61,4 +61,7 @@ public:
     virtual GridDescription description() const = 0;
 };
 
+// The shorter side of a typical cell; on a mesh, of its finer cells.
+double typicalCellSideM(const Grid& grid);
+
 }  // namespace fluxscope

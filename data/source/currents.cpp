@@ -5,7 +5,10 @@
 
 #include "data/core/lazy.h"
 #include "data/device/parallel.h"
+#include "data/field/derived.h"
+#include "data/field/fixed_depths.h"
 #include "data/grid/sphere.h"
+#include "data/source/staggering.h"
 #include "data/units/units.h"
 
 namespace fluxscope {
@@ -31,11 +34,12 @@ constexpr std::array<Naming, 8> namings{{
 }};
 
 // The one with the most levels, as a file may also hold the surface or the bottom under the same name.
-FieldPtr withStandardName(const Source& source, std::string_view name) {
-    FieldPtr best;
-    for (const FieldPtr& field : source.fields) {
-        if (field->info().standardName != name) continue;
-        if (!best || field->info().levelCount() > best->info().levelCount()) best = field;
+const Joined* withStandardName(const std::vector<Joined>& all, std::string_view name) {
+    const Joined* best = nullptr;
+    for (const Joined& each : all) {
+        if (each.info().standardName == name && !each.fault &&
+            (!best || each.info().levelCount() > best->info().levelCount()))
+            best = &each;
     }
     return best;
 }
@@ -46,10 +50,6 @@ double toMetresPerSecond(const FieldInfo& info) {
         info.name + (info.units.empty() ? " has no units" : " is in '" + info.units + "', not a speed"),
         "give them, as in --set \"" + info.name + ".units=m s-1\"",
         {{info.name, "units", {"m s-1", "cm s-1"}}});
-}
-
-bool collocated(const FieldInfo& a, const FieldInfo& b) {
-    return a.grid == b.grid && a.depth == b.depth && a.time == b.time;
 }
 
 // `direction` is "east", "north" or "up".
@@ -63,23 +63,15 @@ FieldInfo currentInfo(FieldInfo info, const std::string& direction, const std::s
     return info;
 }
 
-class ScaledField final : public Field {
-public:
-    ScaledField(FieldPtr stored, const std::string& direction)
-        : Field(currentInfo(stored->info(), direction, "This is " + stored->info().name + ", in m/s.")),
-          factor_(toMetresPerSecond(stored->info())),
-          stored_(std::move(stored)) {}
-
-    void read(const Box& box, std::span<float> values) const override {
-        stored_->read(box, values);
-        if (factor_ == 1) return;
-        for (float& value : values) value *= factor_;
-    }
-
-private:
-    double factor_;
-    FieldPtr stored_;
-};
+FieldPtr inMetresPerSecond(const FieldPtr& stored, const std::string& direction) {
+    return derivedField(
+        currentInfo(stored->info(), direction,
+                    "The " + direction + "ward current is " + stored->info().name + ", in m/s."),
+        [stored, factor = toMetresPerSecond(stored->info())](const Box& box, std::span<float> values) {
+            stored->read(box, values);
+            for (float& value : values) value *= factor;
+        });
+}
 
 // For east and for north, the parts of a grid's unit x and y vectors that point that way.
 using Turn = std::array<std::array<float, 2>, 2>;
@@ -96,116 +88,146 @@ Turn turnAt(const Grid& grid, AxisSigns signs, double i, double j) {
     return {{{std::cos(x), std::cos(y)}, {std::sin(x), std::sin(y)}}};
 }
 
-// Velocities along the axes of a curvilinear grid.
-struct GridVelocity {
-    std::array<FieldPtr, 2> components;
+// Two components at the centres of one grid, which must be read together.
+struct Components {
+    std::array<FieldPtr, 2> fields;
     std::array<double, 2> toMetresPerSecond;
-    AxisSigns signs;
+    bool wereStaggered = false;
+    std::optional<AxisSigns> signs;  // if they must be turned
     Lazy<std::vector<Turn>> lazyTurns;
 
     const std::vector<Turn>& turns() const {
         return lazyTurns.get([this] {
-            const Grid& grid = *components[0]->info().grid;
-            std::vector<Turn> all(grid.cellCount());
-            parallelEach(grid.ny(), [&](size_t j) {
-                for (int i = 0; i < grid.nx(); ++i) all[j * grid.nx() + i] = turnAt(grid, signs, i, j);
+            const Grid& grid = *fields[0]->info().grid;
+            std::vector<Turn> all(grid.cellCount(), {{{1, 0}, {0, 1}}});
+            parallelEach(signs ? grid.ny() : 0, [&](size_t j) {
+                for (int i = 0; i < grid.nx(); ++i) all[j * grid.nx() + i] = turnAt(grid, *signs, i, j);
             });
             return all;
         });
     }
-};
 
-class TurnedField final : public Field {
-public:
-    TurnedField(std::shared_ptr<const GridVelocity> velocity, bool north)
-        : Field(currentInfo(velocity->components[0]->info(), north ? "north" : "east",
-                            velocity->components[0]->info().name + " and " +
-                                velocity->components[1]->info().name +
-                                " run along the grid, and are turned to east and north.")),
-          velocity_(std::move(velocity)),
-          north_(north) {}
-
-    void read(const Box& box, std::span<float> values) const override {
-        velocity_->components[0]->read(box, values);
+    // Component 0 is east.
+    void read(int component, const Box& box, std::span<float> values) const {
         std::vector<float> alongY(values.size());
-        velocity_->components[1]->read(box, alongY);
-        const auto [xFactor, yFactor] = velocity_->toMetresPerSecond;
-        const std::vector<Turn>& turns = velocity_->turns();
-        const size_t nx = info().grid->nx();
+        fields[0]->read(box, values);
+        fields[1]->read(box, alongY);
+        // Water in a channel has land on both sides, and no flow across it.
+        for (size_t k = 0; k < values.size() && wereStaggered; ++k) {
+            if (std::isnan(values[k]) != std::isnan(alongY[k]))
+                (std::isnan(values[k]) ? values[k] : alongY[k]) = 0;
+        }
+        const size_t nx = fields[0]->info().grid->nx();
         for (size_t row = 0, k = 0; k < values.size(); ++row) {
-            const Turn* turn = &turns[(box.j.first + row % box.j.count) * nx + box.i.first];
+            const Turn* turn = &turns()[(box.j.first + row % box.j.count) * nx + box.i.first];
             for (int i = 0; i < box.i.count; ++i, ++k) {
-                const auto [ofX, ofY] = turn[i][north_ ? 1 : 0];
-                values[k] = ofX * xFactor * values[k] + ofY * yFactor * alongY[k];
+                const auto [ofX, ofY] = turn[i][component];
+                values[k] = ofX * toMetresPerSecond[0] * values[k] + ofY * toMetresPerSecond[1] * alongY[k];
             }
         }
     }
-
-private:
-    std::shared_ptr<const GridVelocity> velocity_;
-    bool north_;
 };
 
-Currents horizontalCurrents(const FieldPtr& u, const FieldPtr& v, bool alongGrid, AxisSigns signs) {
-    const std::string both = u->info().name + " and " + v->info().name;
-    if (!collocated(u->info(), v->info())) {
-        throw Error(both + " are not given at the same points, levels and times",
-                    "bring them onto one grid first");
+std::array<FieldPtr, 2> horizontalCurrents(const Joined& u, const Joined& v, bool alongGrid,
+                                           const std::vector<Joined>& all) {
+    const std::string both = u.info().name + " and " + v.info().name;
+    if (u.info().depth != v.info().depth || u.info().time != v.info().time) {
+        throw Error(both + " are not given at the same levels and times",
+                    "open the files of both for the same period");
     }
-    const Grid& grid = *u->info().grid;
+    const auto components = std::make_shared<Components>();
+    components->fields = {u.field, v.field};
+    components->toMetresPerSecond = {toMetresPerSecond(u.info()), toMetresPerSecond(v.info())};
+    std::string origin;
+    if (u.info().grid != v.info().grid) {
+        std::vector<std::shared_ptr<const Grid>> grids;
+        for (const Joined& each : all) {
+            if (std::ranges::count(grids, each.info().grid) == 0) grids.push_back(each.info().grid);
+        }
+        components->fields = destaggered(u.field, v.field, grids);
+        components->wereStaggered = components->fields[0] != u.field;
+        if (components->wereStaggered) origin = " are averaged from the faces of cells to their centres";
+    }
+    const FieldInfo& centred = components->fields[0]->info();
     // Where the axes are longitude and latitude, x is east and y is north, whichever way the file runs.
-    if (!alongGrid || grid.kind() == Grid::Kind::Rectilinear) {
-        return {std::make_shared<ScaledField>(u, "east"), std::make_shared<ScaledField>(v, "north")};
+    if (alongGrid &&
+        (centred.grid->kind() == Grid::Kind::Curvilinear || centred.grid->kind() == Grid::Kind::Projected)) {
+        const Turn middle =
+            turnAt(*centred.grid, u.signs, (centred.grid->nx() - 1) / 2.0, (centred.grid->ny() - 1) / 2.0);
+        if (middle[0][0] * middle[1][1] < middle[1][0] * middle[0][1]) {
+            throw Error(both + " run along a mirrored grid, which leaves their directions in doubt",
+                        "give the file coordinate variables for its x and y");
+        }
+        components->signs = u.signs;
+        origin += origin.empty() ? " run along the grid, and are turned to east and north"
+                                 : ", and turned to east and north";
     }
-    const Turn middle = turnAt(grid, signs, (grid.nx() - 1) / 2.0, (grid.ny() - 1) / 2.0);
-    if (middle[0][0] * middle[1][1] < middle[1][0] * middle[0][1]) {
-        throw Error(both + " run along a mirrored grid, which leaves their directions in doubt",
-                    "give the file coordinate variables for its x and y");
-    }
-    const auto velocity = std::make_shared<GridVelocity>();
-    velocity->components = {u, v};
-    velocity->toMetresPerSecond = {toMetresPerSecond(u->info()), toMetresPerSecond(v->info())};
-    velocity->signs = signs;
-    return {std::make_shared<TurnedField>(velocity, false), std::make_shared<TurnedField>(velocity, true)};
+    if (origin.empty())
+        return {inMetresPerSecond(components->fields[0], "east"),
+                inMetresPerSecond(components->fields[1], "north")};
+    return {derivedField(currentInfo(centred, "east", both + origin + "."),
+                         std::bind_front(&Components::read, components, 0)),
+            derivedField(currentInfo(centred, "north", both + origin + "."),
+                         std::bind_front(&Components::read, components, 1))};
 }
 
-FieldPtr verticalCurrent(Source& source, const FieldInfo& horizontal) try {
-    const FieldPtr w = withStandardName(source, "upward_sea_water_velocity");
-    if (!w) return nullptr;
-    if (!collocated(w->info(), horizontal)) {
-        throw Error(w->info().name + " is not given at the points, levels and times of the other components");
-    }
-    return std::make_shared<ScaledField>(w, "up");
-} catch (const Error& error) {
-    source.skipped.push_back({"current_up", error.what(), error.questions});
-    return nullptr;
+// On the points and levels of the horizontal currents.
+FieldPtr verticalCurrent(const FieldPtr& w, const FieldInfo& horizontal) {
+    const FieldInfo& info = w->info();
+    if (info.time != horizontal.time || !info.depth || !horizontal.depth)
+        throw Error(info.name + " is not given at the times and depths of the other components");
+    const FieldPtr up = onGrid(inMetresPerSecond(w, "up"), horizontal.grid);
+    if (info.depth == horizontal.depth) return up;
+    // Most models keep it at the tops of their cells.
+    const FieldPtr depths =
+        derivedField(up->info(), [axis = *info.depth](const Box& box, std::span<float> values) {
+            const size_t perMap = static_cast<size_t>(box.j.count) * box.i.count;
+            for (size_t n = 0; n < values.size(); ++n)
+                values[n] = axis.depthsM[box.level.first + n / perMap % box.level.count];
+        });
+    return onFixedDepths({up, depths}, *horizontal.depth);
 }
 
 }  // namespace
 
-void addCurrents(Source& source, const std::map<std::string, AxisSigns>& signs) {
+void addCurrents(std::vector<Joined>& variables, std::vector<SkippedVariable>& skipped) {
     std::optional<Error> fault;
     for (const Naming& naming : namings) {
-        const FieldPtr u = withStandardName(source, naming.first);
-        const FieldPtr v = withStandardName(source, naming.second);
+        const Joined* u = withStandardName(variables, naming.first);
+        const Joined* v = withStandardName(variables, naming.second);
         if (!u || !v) continue;
         try {
-            source.currents = horizontalCurrents(u, v, naming.alongGrid, signs.at(u->info().name));
+            const std::shared_ptr<const TerrainFormula> terrain = u->terrain;
+            for (const FieldPtr& derived : horizontalCurrents(*u, *v, naming.alongGrid, variables)) {
+                std::erase_if(variables,
+                              [&](const Joined& own) { return own.info().name == derived->info().name; });
+                variables.push_back({.field = derived, .terrain = terrain});
+            }
+            return;
         } catch (const Error& error) {
             if (!fault) fault = error;
-            continue;
         }
-        source.currents->up = verticalCurrent(source, u->info());
-        for (const FieldPtr& derived : {source.currents->east, source.currents->north}) {
-            std::erase_if(source.fields,
-                          [&](const FieldPtr& own) { return own->info().name == derived->info().name; });
-            source.fields.push_back(derived);
-        }
-        return;
     }
     if (!fault) return;
-    for (const char* name : {"current_east", "current_north"}) {
-        source.skipped.push_back({name, fault->what(), fault->questions});
+    for (const char* name : {"current_east", "current_north"})
+        skipped.push_back({name, fault->what(), fault->questions});
+}
+
+void linkCurrents(Source& source) {
+    const auto find = [&](std::string FieldInfo::* key, const char* value) {
+        const auto found = std::ranges::find_if(
+            source.fields, [&](const FieldPtr& field) { return field->info().*key == value; });
+        return found == source.fields.end() ? nullptr : *found;
+    };
+    const FieldPtr east = find(&FieldInfo::name, "current_east");
+    const FieldPtr north = find(&FieldInfo::name, "current_north");
+    if (!east || !north || east->info().standardName != "eastward_sea_water_velocity") return;
+    source.currents = {east, north};
+    try {
+        if (const FieldPtr w = find(&FieldInfo::standardName, "upward_sea_water_velocity"))
+            source.currents->up = verticalCurrent(w, east->info());
+    } catch (const Error& error) {
+        source.skipped.push_back({"current_up", error.what(), error.questions});
     }
 }
 

@@ -1,16 +1,18 @@
 // Recognises the currents of a source, and gives them to the east and the north in m/s.
 #pragma once
 
-#include <map>
-#include <string>
+#include <vector>
 
-#include "data/cf/coordinates.h"
+#include "data/source/joined.h"
 #include "data/source/source.h"
 
 namespace fluxscope {
 
-// Adds current_east and current_north to the fields, or to the skipped variables if the source has currents
-// that cannot be used. `signs` has an entry for each field's name.
-void addCurrents(Source& source, const std::map<std::string, AxisSigns>& signs);
+// Adds current_east and current_north, on their native levels, or lists them as skipped if the source has
+// currents that cannot be used.
+void addCurrents(std::vector<Joined>& variables, std::vector<SkippedVariable>& skipped);
+
+// Sets the source's `currents` from its finished fields.
+void linkCurrents(Source& source);
 
 }  // namespace fluxscope

@@ -59,13 +59,18 @@ Calendar countingCalendar(const TimeAxis& axis) {
 }
 
 // Empty if there is none.
-std::string differenceBetween(const FieldInfo& a, const FieldInfo& b) {
+std::string differenceBetween(const StoredField& first, const StoredField& other) {
+    const FieldInfo& a = first.info;
+    const FieldInfo& b = other.info;
     if (a.grid != b.grid) return "grid";
-    if (a.depth != b.depth) return "levels";
+    if (a.depth != b.depth || !first.terrain != !other.terrain ||
+        (first.terrain && *first.terrain != *other.terrain))
+        return "levels";
     if (!sameUnits(a.units, b.units)) return "units";
     if (a.positive != b.positive) return "sign";
     if (a.standardName != b.standardName) return "standard name";
-    if (a.time.has_value() != b.time.has_value()) return "time axis";
+    if (a.time.has_value() != b.time.has_value() || (a.time && a.time->hasEpoch != b.time->hasEpoch))
+        return "time axis";
     return a.time && countingCalendar(*a.time) != countingCalendar(*b.time) ? "calendar" : "";
 }
 
@@ -95,7 +100,7 @@ std::vector<Origin> orderSteps(const std::vector<StoredField>& pieces, FieldInfo
 
     // Runs that meet share a step or a few. More than that is another version of the same period, and we
     // cannot know which is wanted.
-    const auto timeOf = [&](Origin origin) { return isoTime(info.time->calendar, instantAt(origin)); };
+    const auto timeOf = [&](Origin origin) { return timeText(*info.time, instantAt(origin)); };
     for (const auto& [first, second] : repeats) {
         if (kept[second.piece] > 0 && repeats.size() < origins.size()) continue;
         const std::string& path = pieces[first.piece].dataset->path();
@@ -118,8 +123,18 @@ std::vector<Origin> orderSteps(const std::vector<StoredField>& pieces, FieldInfo
 
 FieldPtr joinSeries(std::vector<StoredField> pieces, bool filesHaveTime) {
     FieldInfo info = pieces.front().info;
+    if (pieces.size() > 1 &&
+        std::ranges::none_of(pieces, [](const StoredField& piece) { return piece.info.time.has_value(); })) {
+        if (!filesHaveTime) {
+            throw Error("it is in " + counted(pieces.size(), "file") + " with no time to order them",
+                        "say how their names hold the date, as in --set \"*.date_pattern=%Y%m%d\"",
+                        {{"*", "date_pattern", {"%Y%m%d", "%Y-%m-%d", "%Y%m", "%Y%j"}}});
+        }
+        info.assumptions.emplace_back("It has no time, and is read from the first file that holds it.");
+        pieces.erase(pieces.begin() + 1, pieces.end());
+    }
     for (const StoredField& piece : pieces) {
-        const std::string difference = differenceBetween(info, piece.info);
+        const std::string difference = differenceBetween(pieces.front(), piece);
         if (!difference.empty()) {
             throw Error(pieces.front().dataset->path() + " and " + piece.dataset->path() + " differ in its " +
                             difference,
@@ -134,13 +149,6 @@ FieldPtr joinSeries(std::vector<StoredField> pieces, bool filesHaveTime) {
     if (info.time) {
         origins = orderSteps(pieces, info);
         if (const auto how = inferIntervals(*info.time)) info.assumptions.push_back(*how);
-    } else if (pieces.size() > 1) {
-        if (!filesHaveTime) {
-            throw Error("it is in " + counted(pieces.size(), "file") + " with no time axis to order them",
-                        "open one of them");
-        }
-        info.assumptions.emplace_back("It has no time, and is read from the first file that holds it.");
-        pieces.erase(pieces.begin() + 1, pieces.end());
     }
     return std::make_shared<SeriesField>(std::move(info), std::move(pieces), std::move(origins));
 }

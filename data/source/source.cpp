@@ -3,25 +3,35 @@
 #include <algorithm>
 #include <set>
 
+#include "data/cf/companions.h"
 #include "data/cf/interpreter.h"
 #include "data/core/text.h"
+#include "data/field/derived.h"
 #include "data/source/currents.h"
+#include "data/source/masks.h"
 #include "data/source/open_datasets.h"
 #include "data/source/paths.h"
 #include "data/source/series.h"
+#include "data/source/terrain.h"
+#include "data/units/carbon_flux.h"
 
 namespace fluxscope {
 namespace {
 
-// Two models or ensemble members can follow each other in time and still not be one series.
-void checkSameRun(const Dataset& first, const Dataset& other) {
-    for (const char* key : {"source_id", "model_id", "variant_label", "realization"}) {
-        const auto a = first.header().attributes.find(key);
-        const auto b = other.header().attributes.find(key);
-        if (a == first.header().attributes.end() || b == other.header().attributes.end()) continue;
-        if (a->second.text == b->second.text) continue;
-        throw Error(first.path() + " and " + other.path() + " differ in their " + key + " (" +
-                        a->second.text + " and " + b->second.text + ")",
+// Two models or ensemble members can follow each other in time and still not be one series. A model's cell
+// areas are filed under whichever member came first, so a file of constants need only be the model's.
+void checkSameRun(const Dataset& dataset, std::map<std::string, const Dataset*>& firstToName) {
+    const Attributes& own = dataset.header().attributes;
+    const bool isConstant = std::ranges::none_of(
+        dataset.header().variables, [](const Variable& each) { return roleOf(each) == Role::Time; });
+    for (const std::string key : {"source_id", "model_id", "variant_label", "member_id", "realization",
+                                  "physics_version", "initialization_method"}) {
+        if (!own.contains(key) || (isConstant && !isOneOf(key, {"source_id", "model_id"}))) continue;
+        const Dataset& first = *firstToName.try_emplace(key, &dataset).first->second;
+        const std::string& theirs = first.header().attributes.at(key).text;
+        if (theirs == own.at(key).text) continue;
+        throw Error(first.path() + " and " + dataset.path() + " differ in their " + key + " (" + theirs +
+                        " and " + own.at(key).text + ")",
                     "open them separately");
     }
 }
@@ -35,16 +45,18 @@ std::vector<std::vector<StoredField>> readFiles(Source& source, const Progress& 
     Interpreter interpreter(source.spec.overrides);
     std::vector<std::vector<StoredField>> variables;
     std::map<std::string, size_t> places;
-    const auto datasets = openDatasets(source.files, progress);
+    const std::vector<DatasetPtr> datasets = withCompanions(openDatasets(source.files, progress));
     const auto& first = datasets.front();
+    std::map<std::string, const Dataset*> firstToName;
     for (size_t k = 0; k < datasets.size(); ++k) {
         progress.throwIfCancelled();
         const auto& dataset = datasets[k];
-        checkSameRun(*first, *dataset);
+        checkSameRun(*dataset, firstToName);
         Interpretation found = interpreter.interpret(dataset);
         for (StoredField& field : found.fields) {
             const auto [place, isNew] = places.emplace(field.info.name, variables.size());
             if (isNew) variables.emplace_back();
+            if (!isNew) field.variable.attributes.clear();  // a long series would hold many copies
             variables[place->second].push_back(std::move(field));
         }
         for (SkippedVariable& variable : found.skipped) {
@@ -57,6 +69,43 @@ std::vector<std::vector<StoredField>> readFiles(Source& source, const Progress& 
     return variables;
 }
 
+FieldPtr turnedUpward(const FieldPtr& field) {
+    FieldInfo info = field->info();
+    info.positive = Positive::Up;
+    info.assumptions.emplace_back("It is stored positive down, and given here positive into the air.");
+    return derivedField(info, [field](const Box& box, std::span<float> values) {
+        field->read(box, values);
+        for (float& value : values) value = 0 - value;  // which, unlike a minus sign, leaves zero positive
+    });
+}
+
+std::vector<Joined> joinAll(std::vector<std::vector<StoredField>> variables, Source& source) {
+    std::set<std::string> filesWithTime;
+    for (const std::vector<StoredField>& pieces : variables) {
+        for (const StoredField& piece : pieces) {
+            if (piece.info.time) filesWithTime.insert(piece.dataset->path());
+        }
+    }
+    std::vector<Joined> joined;
+    for (std::vector<StoredField>& pieces : variables) {
+        const std::string name = pieces[0].info.name;
+        if (isSkipped(source, name)) continue;  // in another file; the rest would be a series with a hole
+        Joined variable = {nullptr, pieces[0].variable, pieces[0].signs, pieces[0].terrain};
+        bool filesHaveTime = false;
+        for (const StoredField& piece : pieces) {
+            filesHaveTime |= filesWithTime.contains(piece.dataset->path());
+            if (piece.packing.fault()) variable.fault = piece.packing.fault();
+        }
+        try {
+            variable.field = joinSeries(std::move(pieces), filesHaveTime);
+            joined.push_back(std::move(variable));
+        } catch (const Error& error) {
+            source.skipped.push_back({name, error.what(), error.questions});
+        }
+    }
+    return joined;
+}
+
 }  // namespace
 
 FieldPtr Source::field(std::string_view name) const {
@@ -66,6 +115,9 @@ FieldPtr Source::field(std::string_view name) const {
         if (candidate->info().name == name) return candidate;
         names.push_back(candidate->info().name);
     }
+    // A group may be left out where that leaves no doubt.
+    if (std::ranges::count(names, name, baseName) == 1)
+        return fields[std::ranges::find(names, name, baseName) - names.begin()];
     for (const SkippedVariable& variable : skipped) {
         if (variable.name == name || (fields.empty() && name.empty())) {
             throw Error(variable.name + " cannot be read: " + variable.reason, {}, variable.questions);
@@ -78,32 +130,30 @@ FieldPtr Source::field(std::string_view name) const {
                 "choose one with --var: " + join(names));
 }
 
+FieldPtr Source::reported(std::string_view name) const {
+    const FieldPtr stored = field(name);
+    return negated.contains(stored) ? negated.at(stored) : stored;
+}
+
 SourcePtr openSource(const SourceSpec& spec, const Progress& progress) {
     const auto source = std::make_shared<Source>();
     source->spec = spec;
     source->files = expandPaths(spec.paths);
-    std::vector<std::vector<StoredField>> variables = readFiles(*source, progress);
-
-    std::set<std::string> filesWithTime;
-    for (const std::vector<StoredField>& pieces : variables) {
-        for (const StoredField& piece : pieces) {
-            if (piece.info.time) filesWithTime.insert(piece.dataset->path());
-        }
+    std::vector<Joined> variables = joinAll(readFiles(*source, progress), *source);
+    applyMasks(variables);
+    addCurrents(variables, source->skipped);
+    applyTerrain(variables);
+    for (const Joined& variable : variables) {
+        if (variable.fault)
+            source->skipped.push_back(
+                {variable.info().name, variable.fault->what(), variable.fault->questions});
+        if (!variable.fault) source->fields.push_back(variable.field);
     }
-    std::map<std::string, AxisSigns> signs;
-    for (std::vector<StoredField>& pieces : variables) {
-        const std::string name = pieces[0].info.name;
-        if (isSkipped(*source, name)) continue;  // in another file; the rest would be a series with a hole
-        signs[name] = pieces[0].signs;
-        const bool filesHaveTime = std::ranges::all_of(
-            pieces, [&](const StoredField& piece) { return filesWithTime.contains(piece.dataset->path()); });
-        try {
-            source->fields.push_back(joinSeries(std::move(pieces), filesHaveTime));
-        } catch (const Error& error) {
-            source->skipped.push_back({name, error.what(), error.questions});
-        }
+    for (const FieldPtr& field : source->fields) {
+        if (field->info().positive == Positive::Down && crossesTheSurface(field->info()))
+            source->negated[field] = turnedUpward(field);
     }
-    addCurrents(*source, signs);
+    linkCurrents(*source);
     progress.advanceTo(1);
     return source;
 }

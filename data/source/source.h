@@ -44,6 +44,10 @@ struct Source {
     // Throws, listing the variables, if there is none of that name. An empty name stands for the only
     // variable.
     FieldPtr field(std::string_view name) const;
+
+    // The same as results and pictures give it: a carbon flux is positive into the air.
+    FieldPtr reported(std::string_view name) const;
+    std::map<FieldPtr, FieldPtr> negated;  // the fluxes that are stored positive down
 };
 
 using SourcePtr = std::shared_ptr<const Source>;

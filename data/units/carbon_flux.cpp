@@ -87,6 +87,12 @@ bool looksLikeCarbonFlux(const FieldInfo& field) {
     return conversionFactor(field.units, moleFlux).has_value();
 }
 
+bool crossesTheSurface(const FieldInfo& field) {
+    const std::string& name = field.standardName;
+    return looksLikeCarbonFlux(field) && field.levelCount() == 1 &&
+           (name.empty() || (name.starts_with("surface") && contains(name, "carbon")));
+}
+
 std::vector<Question> openFluxQuestions(const FieldInfo& field) {
     std::vector<Question> questions;
     if (Reading units = readUnits(field); !units.fault.empty()) {

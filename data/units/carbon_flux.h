@@ -12,6 +12,9 @@ namespace fluxscope {
 // This only chooses defaults and when to ask: no number depends on it.
 bool looksLikeCarbonFlux(const FieldInfo& field);
 
+// Whether it is such a flux between the air and what lies under it, and not one of sinking matter, say.
+bool crossesTheSurface(const FieldInfo& field);
+
 // What must be supplied before the field can be summed as a carbon flux; empty if nothing.
 std::vector<Question> openFluxQuestions(const FieldInfo& field);
 

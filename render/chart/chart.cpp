@@ -11,8 +11,10 @@ Chart::Chart(const GeoBox& box)
     : origin_(box.west, box.south), size_(box.widthDegrees(), box.north - box.south) {}
 
 Chart Chart::around(const Grid& grid) {
-    if (grid.kind() == Grid::Kind::Rectilinear) return Chart(grid.extent());
     const GridPoint middle = {(grid.nx() - 1) / 2.0, (grid.ny() - 1) / 2.0};
+    const bool hasOwnAxes = grid.kind() == Grid::Kind::Curvilinear || grid.kind() == Grid::Kind::Projected;
+    if (!hasOwnAxes || std::isnan(grid.position({middle.i + 0.25, middle.j}).lon))
+        return Chart(grid.extent());
     Chart chart;
     chart.stereographic_ = true;
     chart.centre_ = grid.position(middle);
@@ -20,7 +22,7 @@ Chart Chart::around(const Grid& grid) {
     chart.turn_ =
         std::remainder(std::atan2(along.y(), along.x()), std::numbers::pi / 2);  // north stays nearly up
 
-    constexpr int pieces = 32;
+    constexpr int pieces = 128;
     QPolygonF points;
     for (int j = 0; j <= pieces; ++j) {
         for (int i = 0; i <= pieces; ++i) {
@@ -28,6 +30,7 @@ Chart Chart::around(const Grid& grid) {
                 grid.position({1.0 * grid.nx() * i / pieces - 0.5, 1.0 * grid.ny() * j / pieces - 0.5}));
         }
     }
+    points.removeIf([](QPointF point) { return std::isnan(point.x()); });
     const QRectF bounds = points.boundingRect();
     constexpr double widestDegrees = 200;
     if (!(std::max(bounds.width(), bounds.height()) < widestDegrees)) return Chart(grid.extent());

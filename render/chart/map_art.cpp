@@ -6,8 +6,6 @@
 #include <QResource>
 #include <algorithm>
 
-#include "render/scene/palette.h"
-
 namespace fluxscope {
 namespace {
 
@@ -48,12 +46,14 @@ Lines charted(const Chart& chart, const QPolygonF& lonLats) {
     return copies;
 }
 
-// Appends the part of the segment that lies in the unit square (Liang and Barsky).
-void appendClipped(Lines& lines, QPointF from, QPointF to) {
+// Appends the part of the segment that lies in the area (Liang and Barsky).
+void appendClipped(Lines& lines, QPointF from, QPointF to, const QRectF& area = unitSquare) {
     const QPointF way = to - from;
     double enter = 0;
     double leave = 1;
-    for (const auto& [start, change] : {std::pair(from.x(), way.x()), std::pair(from.y(), way.y())}) {
+    for (const auto& [start, change] :
+         {std::pair((from.x() - area.x()) / area.width(), way.x() / area.width()),
+          std::pair((from.y() - area.y()) / area.height(), way.y() / area.height())}) {
         if (change == 0 && (start < 0 || start > 1)) return;
         if (change == 0) continue;
         enter = std::max(enter, std::min(-start / change, (1 - start) / change));
@@ -132,8 +132,7 @@ QSize textureSizeFor(const Chart& chart) {
         .expandedTo({1, 1});
 }
 
-MapArt drawMapArt(const Chart& chart, bool dark) {
-    const Palette palette = paletteFor(dark);
+MapArt drawMapArt(const Chart& chart, QColor landColour, QColor seaColour) {
     MapArt art = {QImage(textureSizeFor(chart), QImage::Format_RGB32), {}, graticuleOf(chart)};
     const LonLat middle = chart.placeAt({0.5, 0.5});
     const QPointF antipode(wrapLongitude(middle.lon + 180), -middle.lat);
@@ -149,11 +148,11 @@ MapArt drawMapArt(const Chart& chart, bool dark) {
             }
         }
     }
-    art.texture.fill(palette.seaFloor);
+    art.texture.fill(seaColour);
     QPainter painter(&art.texture);
     painter.setRenderHint(QPainter::Antialiasing);
     painter.scale(art.texture.width(), art.texture.height());
-    painter.fillPath(land, palette.land);
+    painter.fillPath(land, landColour);
     painter.end();
     art.texture.convertTo(QImage::Format_RGBX8888);
     return art;
@@ -169,6 +168,14 @@ void traceLines(QPainterPath& path, const Lines& lines,
             joined = point.has_value();
         }
     }
+}
+
+Lines clippedTo(const QRectF& area, const Lines& lines) {
+    Lines kept;
+    for (const QPolygonF& line : lines) {
+        for (qsizetype n = 1; n < line.size(); ++n) appendClipped(kept, line[n - 1], line[n], area);
+    }
+    return kept;
 }
 
 Lines outlineOf(const Chart& chart, const GeoBox& box) {

@@ -28,7 +28,9 @@ struct MapArt {
 };
 
 QSize textureSizeFor(const Chart& chart);
-MapArt drawMapArt(const Chart& chart, bool dark);
+MapArt drawMapArt(const Chart& chart, QColor landColour, QColor seaColour);
+
+Lines clippedTo(const QRectF& area, const Lines& lines);
 
 Lines outlineOf(const Chart& chart, const GeoBox& box);
 

@@ -15,18 +15,20 @@ bool isSeparable(const Chart& chart, const Grid& grid) {
     return chart.isLonLat() && grid.kind() == Grid::Kind::Rectilinear;
 }
 
-// The size of a cell on the chart, from the middle of the grid.
+// The size of a typical cell on the chart.
 QPointF cellSize(const Chart& chart, const Grid& grid) {
-    const GridPoint middle = {(grid.nx() - 1) / 2.0, (grid.ny() - 1) / 2.0};
-    const auto step = [&](double di, double dj) {
-        QPointF moved = chart.unitOf(grid.position({middle.i + di, middle.j + dj})) -
-                        chart.unitOf(grid.position({middle.i - di, middle.j - dj}));
-        if (chart.isLonLat()) moved.setX(std::remainder(moved.x(), 360 / chart.sizeDegrees().x()));
-        return moved * 4;
-    };
-    const QPointF i = step(0.125, 0);
-    const QPointF j = step(0, 0.125);
-    return {std::max(std::hypot(i.x(), j.x()), 1e-7), std::max(std::hypot(i.y(), j.y()), 1e-7)};
+    const QPointF degrees = chart.sizeDegrees();
+    if (isSeparable(chart, grid)) {
+        const GridPoint middle = {(grid.nx() - 1) / 2.0, (grid.ny() - 1) / 2.0};
+        const LonLat from = grid.position({middle.i - 0.125, middle.j - 0.125});
+        const LonLat to = grid.position({middle.i + 0.125, middle.j + 0.125});
+        return {4 * std::abs(wrapLongitude(to.lon - from.lon)) / degrees.x(),
+                4 * std::abs(to.lat - from.lat) / degrees.y()};
+    }
+    const double side = typicalCellSideM(grid) / earthRadiusM / radiansPerDegree;
+    const double widening =
+        chart.isLonLat() ? 1 / std::cos(chart.placeAt({0.5, 0.5}).lat * radiansPerDegree) : 1;
+    return {side * widening / degrees.x(), side / degrees.y()};
 }
 
 }  // namespace
@@ -50,7 +52,7 @@ double cellsPerNode(const Chart& chart, const Grid& grid, QSize lattice) {
 
 std::shared_ptr<const Resampler> Resampler::shared(const Chart& chart,
                                                    const std::shared_ptr<const Grid>& grid, QSize lattice) {
-    constexpr size_t remembered = 6;
+    constexpr size_t remembered = 5;
     static std::mutex mutex;
     static std::deque<std::shared_ptr<const Resampler>> recent;
     const std::scoped_lock lock(mutex);
@@ -61,74 +63,50 @@ std::shared_ptr<const Resampler> Resampler::shared(const Chart& chart,
     return recent.emplace_front(std::make_shared<Resampler>(chart, grid, lattice));
 }
 
-Resampler::Tap Resampler::tapAt(double index, int count, bool wraps) {
-    const int cell = std::clamp(static_cast<int>(std::lround(index)), 0, count - 1);
-    const int neighbour = index > cell ? cell + 1 : cell - 1;
-    const double weight = std::abs(index - cell);
-    return {cell, wraps ? (neighbour + count) % count : std::clamp(neighbour, 0, count - 1),
-            weight < 0.01 ? 0 : static_cast<float>(weight)};
-}
-
 Resampler::Resampler(const Chart& chart, std::shared_ptr<const Grid> grid, QSize lattice)
-    : chart_(chart),
-      grid_(std::move(grid)),
-      lattice_(lattice),
-      separable_(isSeparable(chart, *grid_)),
-      across_(separable_ ? lattice.width() : nodeCount()),
-      up_(separable_ ? lattice.height() : nodeCount()) {
+    : chart_(chart), grid_(std::move(grid)), lattice_(lattice) {
     const auto place = [&](int i, int j) {
         return chart.placeAt({(i + 0.5) / lattice.width(), (j + 0.5) / lattice.height()});
     };
-    if (separable_) {
-        const LonLat inside = grid_->position({(grid_->nx() - 1) / 2.0, (grid_->ny() - 1) / 2.0});
-        for (int i = 0; i < lattice.width(); ++i) {
-            if (const auto at = grid_->locate({place(i, 0).lon, inside.lat}))
-                across_[i] = tapAt(at->i, grid_->nx(), grid_->wraps());
-        }
-        for (int j = 0; j < lattice.height(); ++j) {
-            if (const auto at = grid_->locate({inside.lon, place(0, j).lat}))
-                up_[j] = tapAt(at->j, grid_->ny(), false);
-        }
+    if (!isSeparable(chart, *grid_)) {
+        stencils_.resize(nodeCount());
+        parallelEach(lattice.height(), [&](int j) {
+            for (int i = 0; i < lattice.width(); ++i)
+                stencils_[j * lattice.width() + i] = grid_->stencilAt(place(i, j)).value_or(Stencil());
+        });
         return;
     }
-    grid_->locate({});  // builds the grid's index before the threads ask for it
-    parallelEach(lattice.height(), [&](int j) {
-        for (int i = 0; i < lattice.width(); ++i) {
-            const auto at = grid_->locate(place(i, j));
-            if (!at) continue;
-            across_[j * lattice.width() + i] = tapAt(at->i, grid_->nx(), grid_->wraps());
-            up_[j * lattice.width() + i] = tapAt(at->j, grid_->ny(), false);
-        }
-    });
+    const LonLat inside = grid_->position({(grid_->nx() - 1) / 2.0, (grid_->ny() - 1) / 2.0});
+    for (int i = 0; i < lattice.width(); ++i) {
+        const auto at = grid_->locate({place(i, 0).lon, inside.lat});
+        columns_.push_back(at ? stencilAlong(at->i, grid_->nx(), grid_->wraps()) : AxisStencil());
+    }
+    for (int j = 0; j < lattice.height(); ++j) {
+        const auto at = grid_->locate({inside.lon, place(0, j).lat});
+        rows_.push_back(at ? stencilAlong(at->j, grid_->ny(), false) : AxisStencil());
+    }
 }
 
 bool Resampler::covers(int i, int j) const {
-    return separable_ ? across_[i].cell >= 0 && up_[j].cell >= 0
-                      : across_[j * lattice_.width() + i].cell >= 0;
+    return stencils_.empty() ? columns_[i].cell >= 0 && rows_[j].cell >= 0
+                             : stencils_[j * lattice_.width() + i].weights[0] > 0;
 }
 
 void Resampler::read(const Field& field, int step, int level, Method method, std::span<float> nodes) const {
-    const size_t nx = grid_->nx();
     const auto values = std::make_unique_for_overwrite<float[]>(grid_->cellCount());
     field.read(mapBox(field.info(), step, level), {values.get(), grid_->cellCount()});
+    const auto valueOf = [&](const Stencil& stencil) {
+        const float own = values[stencil.cells[0]];
+        return method == Method::Nearest || stencil.weights[0] == 1 || std::isnan(own)
+                   ? own
+                   : stencil.of(values.get());
+    };
+    const uint32_t nx = grid_->nx();
     for (int j = 0, node = 0; j < lattice_.height(); ++j) {
         for (int i = 0; i < lattice_.width(); ++i, ++node) {
-            const Tap& x = across_[separable_ ? i : node];
-            const Tap& y = up_[separable_ ? j : node];
-            const float own = x.cell < 0 || y.cell < 0 ? NAN : values[y.cell * nx + x.cell];
-            nodes[node] = own;
-            if (method == Method::Nearest || x.weight + y.weight == 0 || std::isnan(own)) continue;
-            float weights = (1 - x.weight) * (1 - y.weight);
-            float sum = own * weights;
-            const auto add = [&](float value, float weight) {
-                if (std::isnan(value)) return;
-                sum += value * weight;
-                weights += weight;
-            };
-            add(values[y.cell * nx + x.neighbour], x.weight * (1 - y.weight));
-            add(values[y.neighbour * nx + x.cell], (1 - x.weight) * y.weight);
-            add(values[y.neighbour * nx + x.neighbour], x.weight * y.weight);
-            nodes[node] = sum / weights;
+            nodes[node] = !covers(i, j)       ? NAN
+                          : stencils_.empty() ? valueOf(combined(columns_[i], rows_[j], nx))
+                                              : valueOf(stencils_[node]);
         }
     }
 }

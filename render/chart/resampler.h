@@ -35,20 +35,13 @@ public:
     void read(const Field& field, int step, int level, Method method, std::span<float> nodes) const;
 
 private:
-    // Along one axis of the grid: the node's cell, its neighbour on the node's side, and that one's weight.
-    struct Tap {
-        int cell = -1;  // outside the grid
-        int neighbour = 0;
-        float weight = 0;
-    };
-    static Tap tapAt(double index, int count, bool wraps);
-
     Chart chart_;
     std::shared_ptr<const Grid> grid_;
     QSize lattice_;
-    bool separable_;  // then there are taps for each column and row, else for each node
-    std::vector<Tap> across_;
-    std::vector<Tap> up_;
+    // For each column and row where the chart's axes are the grid's; else for each node.
+    std::vector<AxisStencil> columns_;
+    std::vector<AxisStencil> rows_;
+    std::vector<Stencil> stencils_;
 };
 
 }  // namespace fluxscope

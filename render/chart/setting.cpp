@@ -28,12 +28,12 @@ Bounds boundsOf(const Clip& clip) {
 }  // namespace
 
 double Setting::unitOfDepth(double metres) const {
-    const double share = deepestM > 0 ? std::clamp(metres / deepestM, 0.0, 1.0) : 0;
+    const double share = hasLevels() ? std::clamp((metres - topM) / (deepestM - topM), 0.0, 1.0) : 0;
     return depthScale == DepthScale::SquareRoot ? std::sqrt(share) : share;
 }
 
 double Setting::depthOfUnit(double unit) const {
-    return deepestM * (depthScale == DepthScale::SquareRoot ? unit * unit : unit);
+    return topM + (deepestM - topM) * (depthScale == DepthScale::SquareRoot ? unit * unit : unit);
 }
 
 Vec3 Setting::world(QPointF unit, double down, float lift) const {
@@ -70,18 +70,22 @@ Setting settingOf(const Scene& scene, std::span<const FieldPtr> fields) {
     for (const FieldPtr& field : fields) {
         if (!field || field->info().levelCount() == 1 || setting.timeAsHeight) continue;
         setting.deepestM = std::max(setting.deepestM, field->info().depth->depthsM.back());
+        setting.topM = std::min(setting.topM, field->info().depth->depthsM.front());
     }
+    // The box is the sea's or the air's, whichever is the larger part of the levels.
+    (setting.deepestM > -setting.topM ? setting.topM : setting.deepestM) = 0;
+    if (setting.isAloft()) setting.depthScale = DepthScale::Linear;
+    const double spanM = setting.deepestM - setting.topM;
 
     const double longerSideM = std::max(setting.chart.widthM(), setting.chart.heightM());
     const double metresPerUnit = globe ? earthRadiusM : longerSideM;
     double height =
         std::min(setting.timeAsHeight ? 0.3 : 0.15, globe ? 0.05 * earthRadiusM / longerSideM : 1) *
         longerSideM / metresPerUnit;
-    if (setting.deepestM > 0) {
+    if (setting.hasLevels()) {
         if (scene.exaggeration)
-            height =
-                std::clamp(*scene.exaggeration * setting.deepestM / metresPerUnit, 1e-4, globe ? 0.5 : 2);
-        setting.exaggeration = height * metresPerUnit / setting.deepestM;
+            height = std::clamp(*scene.exaggeration * spanM / metresPerUnit, 1e-4, globe ? 0.5 : 2);
+        setting.exaggeration = height * metresPerUnit / spanM;
     }
     const Vec3 size = {static_cast<float>(setting.chart.widthM() / longerSideM),
                        static_cast<float>(setting.chart.heightM() / longerSideM), static_cast<float>(height)};

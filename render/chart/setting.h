@@ -14,13 +14,17 @@ struct Setting {
     ViewKind view = ViewKind::Box;
     Chart chart;
     Space space;
-    Bounds clip;          // in the unit cube
-    double deepestM = 0;  // 0 if nothing in the scene has depth
+    Bounds clip;  // in the unit cube
+    // The depths of the box's top and bottom: both 0 if nothing in the scene has levels.
+    double topM = 0;
+    double deepestM = 0;
     DepthScale depthScale = DepthScale::Linear;
     double exaggeration = 1;
     bool timeAsHeight = false;
     bool operator==(const Setting&) const = default;
 
+    bool hasLevels() const { return deepestM > topM; }
+    bool isAloft() const { return topM < 0; }
     double unitOfDepth(double metres) const;
     double depthOfUnit(double unit) const;
 
@@ -29,7 +33,7 @@ struct Setting {
     Vec3 world(LonLat place, float lift = 0) const { return world(chart.unitOf(place), 0, lift); }
 
     // The level of the land: the sea surface, or the bottom where everything else is above it.
-    double landLevel() const { return view == ViewKind::Map || timeAsHeight ? 1 : 0; }
+    double landLevel() const { return view == ViewKind::Map || timeAsHeight || isAloft() ? 1 : 0; }
 
     // The same view, with the whole Earth as its chart.
     Setting wholeEarth() const;

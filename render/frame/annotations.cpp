@@ -23,6 +23,19 @@ public:
         painter_.setRenderHints(QPainter::Antialiasing | QPainter::TextAntialiasing);
     }
 
+    // Where the picture runs under the words, it fades toward the background.
+    void drawBands() {
+        QColor colour = palette_.background;
+        for (const auto& [edge, inward] : {std::pair(0.0, 62.0), std::pair(size_.height(), -74.0)}) {
+            QLinearGradient fade(0, edge, 0, edge + inward);
+            for (const auto& [at, alpha] : {std::pair(0.0, 225), {0.8, 205}, {1, 0}}) {
+                colour.setAlpha(alpha);
+                fade.setColorAt(at, colour);
+            }
+            painter_.fillRect(QRectF(0, edge, size_.width(), inward).normalized(), fade);
+        }
+    }
+
     void drawHeading() {
         double y = margin;
         if (in_.timeline && !in_.setting.timeAsHeight) {
@@ -33,12 +46,14 @@ public:
         write(QString::fromStdString(in_.scene.caption), {margin, y}, Qt::AlignLeft | Qt::AlignTop, 13,
               palette_.mutedText);
         QStringList remarks;
-        if (in_.setting.view != ViewKind::Map && in_.setting.deepestM > 0) {
-            const bool isRoot = in_.setting.depthScale == DepthScale::SquareRoot;
+        if (in_.setting.view != ViewKind::Map && in_.setting.hasLevels()) {
             const double factor = in_.setting.exaggeration;
-            remarks << "Depth × " +
-                           numberLabel(factor < 10 ? factor : std::round(factor), factor < 10 ? 2 : 6) +
-                           (isRoot ? ", square-root scale" : "");
+            const QString times =
+                " × " + (factor < 10 ? numberLabel(factor, 2) : numberLabel(std::round(factor), 6));
+            const bool isRoot = in_.setting.depthScale == DepthScale::SquareRoot;
+            remarks << (in_.setting.isAloft() ? "Height" + times
+                        : isRoot              ? "Square-root depth scale; full depth" + times
+                                              : "Depth" + times);
         }
         if (!in_.remark.isEmpty()) remarks << in_.remark;
         y = margin;
@@ -51,7 +66,7 @@ public:
     void drawLegends() {
         constexpr double gap = 44;
         const double count = static_cast<double>(in_.legends.size());
-        const double width = std::min(340.0, (size_.width() - 4 * margin - gap * (count - 1)) / count);
+        const double width = std::min(400.0, (size_.width() - 4 * margin - gap * (count - 1)) / count);
         double left = (size_.width() - count * width - gap * (count - 1)) / 2;
         for (const Legend& legend : in_.legends) {
             const QRectF bar(left, size_.height() - 38, width, 10);
@@ -80,7 +95,7 @@ public:
     void drawDegrees() {
         const Setting& setting = in_.setting;
         if (setting.space.globe || !in_.art) return;
-        const double base = setting.deepestM > 0 || setting.timeAsHeight ? 1 : 0;
+        const double base = setting.hasLevels() || setting.timeAsHeight ? 1 : 0;
         const Vec3 camera = in_.viewpoint.eye({1, 1}).position;
         const bool isMap = setting.view == ViewKind::Map;
         const QPointF nearSide(!isMap && camera.x > 0, !isMap && camera.y > 0);
@@ -102,33 +117,36 @@ public:
         }
     }
 
-    // On the upright edge of the box that is furthest to the right.
+    // On the outermost upright edge of the box, on the side that has no latitudes along it.
     void drawHeights() {
         const Setting& setting = in_.setting;
         if (setting.view != ViewKind::Box) return;
+        const View eye = in_.viewpoint.eye({1, 1});
+        const float side = (eye.position.x > 0) == (eye.right.x > 0) ? -1 : 1;
         const auto screenX = [&](QPointF unit) {
-            return in_.viewpoint.project(setting.world(unit)).value_or(QPointF()).x();
+            return side * in_.viewpoint.project(setting.world(unit)).value_or(QPointF()).x();
         };
         const QPointF corner =
             std::ranges::max({QPointF(0, 0), QPointF(1, 0), QPointF(0, 1), QPointF(1, 1)}, {}, screenX);
         const auto tick = [&](const QString& label, double down) {
             const Vec3 at = setting.world(corner, down);
-            drawTick(label, at, at + in_.viewpoint.eye({1, 1}).right * 0.01F);
+            drawTick(label, at, at + eye.right * (0.01F * side));
         };
         if (setting.timeAsHeight && in_.timeline) {
             const int count = static_cast<int>(in_.timeline->steps.size());
             for (int step = 0; step < count; step += count / 6 + 1)
                 tick(dateLabel(*in_.timeline, step), 1 - (step + 0.5) / count);
         }
-        if (setting.deepestM == 0) return;
-        std::vector<double> depths = roundTicks({0, setting.deepestM}, 3);
+        if (!setting.hasLevels()) return;
+        std::vector<double> depths = roundTicks({setting.topM, setting.deepestM}, 3);
         if (setting.depthScale == DepthScale::SquareRoot) {
             depths = {0, roundTicks({0, setting.deepestM}, 1).back()};
             for (const double share : {0.25, 0.05})
                 depths.push_back(roundTicks({0, setting.deepestM * share}, 2).back());
             if (depths[1] == 0) depths[1] = roundTicks({0, setting.deepestM}, 3).back();
         }
-        for (const double depth : depths) tick(numberLabel(depth, 6) + " m", setting.unitOfDepth(depth));
+        for (const double depth : depths)
+            tick(numberLabel(std::abs(depth), 6) + " m", setting.unitOfDepth(depth));
     }
 
 private:
@@ -220,6 +238,10 @@ private:
 void annotate(QImage& image, const Annotations& annotations) {
     Annotator annotator(image, annotations);
     annotator.drawOutlines();
+    const bool globeFillsPicture =
+        annotations.setting.space.globe &&
+        annotations.viewpoint.placeAt({image.deviceIndependentSize().width() / 2, 30});
+    if (globeFillsPicture || annotations.scene.camera().zoom > 1.2) annotator.drawBands();
     annotator.drawHeading();
     annotator.drawLegends();
     annotator.drawHeights();

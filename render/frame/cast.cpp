@@ -1,6 +1,38 @@
 #include "render/frame/cast.h"
 
+#include "render/scene/labels.h"
+
 namespace fluxscope {
+namespace {
+
+// Empty if the layer is drawn.
+std::string whyHidden(const Scene& scene, std::span<const FieldPtr> fields, int index) {
+    const auto isSheet = [&](int n) {
+        return scene.layers[n].kind == Layer::Kind::Slice || scene.layers[n].kind == Layer::Kind::Volume;
+    };
+    if (scene.view != ViewKind::Map) {
+        return scene.layers[index].kind == Layer::Kind::Volume && index != drawnVolume(scene, fields)
+                   ? "Only the last visible volume is drawn."
+                   : "";
+    }
+    // One depth would show through the holes of another, in the same colours.
+    for (int later = index + 1; later < std::ssize(fields) && isSheet(index); ++later) {
+        if (isSheet(later) && scene.layers[later].visible && fields[later] == fields[index])
+            return "A map shows only the last visible layer of a variable.";
+    }
+    return "";
+}
+
+// A field that does not reach the timeline's date shows its nearest step, and says so.
+void noteOtherDate(const FieldInfo& field, const Field* timeline, double time, Contribution& contribution) {
+    if (reachesDate(field, timeline, time)) return;
+    const QString date = dateLabel(*field.time, momentOf(field, timeline, time).nearest());
+    contribution.status.note += (contribution.status.note.empty() ? "" : " ") +
+                                ("It has no data at this date, and shows " + date + ".").toStdString();
+    if (contribution.legend) contribution.legend->title = date + ": " + contribution.legend->title;
+}
+
+}  // namespace
 
 std::vector<FieldPtr> fieldsOf(const Scene& scene, std::span<const SourcePtr> sources,
                                std::vector<LayerStatus>& statuses) {
@@ -8,7 +40,9 @@ std::vector<FieldPtr> fieldsOf(const Scene& scene, std::span<const SourcePtr> so
     statuses.resize(fields.size());
     for (size_t n = 0; n < fields.size(); ++n) {
         try {
-            fields[n] = baseField(scene.layers[n], sources);
+            // A hidden layer of the first one's source still has its say in the box, which so stays as it is.
+            if (scene.layers[n].visible || scene.layers[n].source == scene.layers[0].source)
+                fields[n] = baseField(scene.layers[n], sources);
         } catch (const Error& error) {
             statuses[n].error = error;
         }
@@ -47,16 +81,17 @@ std::vector<Contribution> Cast::gather(const Scene& scene, std::span<const Sourc
         const Layer::Kind kind = layer.kind == Layer::Kind::Volume && scene.view == ViewKind::Map
                                      ? Layer::Kind::Slice
                                      : layer.kind;
-        const bool isHiddenVolume = kind == Layer::Kind::Volume && n != drawnVolume(scene, fields);
-        if (!fields[n] || !layer.visible || isHiddenVolume) {
-            if (fields[n] && layer.visible)
-                contributions[n].status.note = "Only the last visible volume is drawn.";
+        const std::string hiding = fields[n] && layer.visible ? whyHidden(scene, fields, n) : "";
+        if (!fields[n] || !layer.visible || !hiding.empty()) {
+            contributions[n].status.note = hiding;
             members_[n] = {};
             continue;
         }
         try {
-            contributions[n] = drawerFor(n, kind).draw({layer, *sources[layer.source], fields[n], setting,
-                                                        timeline, scene.time, scene.dark, feed, residence_});
+            contributions[n] = drawerFor(n, kind).draw(
+                {layer, *sources[layer.source], fields[n], setting, timeline, scene.time, scene.dark,
+                 static_cast<float>(n) / fields.size(), feed, residence_});
+            noteOtherDate(fields[n]->info(), timeline, scene.time, contributions[n]);
         } catch (const DeviceError&) {
             throw;
         } catch (const Error& error) {

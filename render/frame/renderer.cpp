@@ -146,7 +146,7 @@ Frame Renderer::State::draw(const Scene& scene, std::span<const SourcePtr> sourc
                            frame.isCoarse || !frame.hasData ? QString::fromStdString(frame.detail) : ""});
     frame.picker = viewpoint;
 
-    if (setting.deepestM > 0) frame.exaggeration = setting.exaggeration;
+    if (setting.hasLevels()) frame.exaggeration = setting.exaggeration;
     timelineSteps = timeline ? timeline->info().stepCount() : 0;
     for (size_t n = 0; n < fields.size() && timeline; ++n) {
         const auto& keyOfStep = gathering.layers[n].keyOfStep;
@@ -174,7 +174,7 @@ QImage Renderer::State::paint(const Scene& scene, const Setting& setting, const 
                              viewpoint.farDepth(),
                              paletteFor(scene.dark).background,
                              static_cast<float>(std::max(std::round(request.pixelRatio * scale), 1.0)),
-                             !isDragged};
+                             !isDragged && 1.0 * pixels.width() * pixels.height() < 1e7};
     bool hasSheet = false;
     for (const Contribution& layer : gathering.layers) {
         opaqueShot.drawables.insert(opaqueShot.drawables.end(), layer.drawables.begin(),

@@ -23,9 +23,10 @@ Viewpoint::Viewpoint(const Setting& setting, const Camera& camera, QSizeF size)
     : setting_(setting), size_(size) {
     const bool isMap = setting.view == ViewKind::Map;
     const LonLat place = camera.target.value_or(middle());
-    Vec3 target = setting.world(setting.chart.unitOf(place),
-                                setting.view == ViewKind::Box && setting.deepestM > 0 ? 0.5 : 0);
-    if (setting.timeAsHeight && !setting.space.globe) target.z = -setting.space.size.z / 2;
+    const Vec3 target = setting.world(
+        setting.chart.unitOf(place),
+        setting.view == ViewKind::Box && (setting.hasLevels() || setting.timeAsHeight) ? 0.5 : 0);
+
     if (setting.space.globe) {
         up_ = normalised(target);
         east_ = {-sine(place.lon), cosine(place.lon), 0};

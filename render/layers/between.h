@@ -30,7 +30,7 @@ inline Between between(int first, int second, double share) {
 inline std::optional<Between> levelsAt(const FieldInfo& field, double depthM) {
     if (field.levelCount() == 1) return Between();
     const std::vector<double>& depths = field.depth->depthsM;
-    if (depthM > field.depth->edgesM.back() || (depthM > 0 && depthM < field.depth->edgesM.front()))
+    if (depthM > field.depth->edgesM.back() || (depthM != 0 && depthM < field.depth->edgesM.front()))
         return {};
     const int below =
         std::clamp<int>(std::ranges::upper_bound(depths, depthM) - depths.begin(), 1, field.levelCount() - 1);

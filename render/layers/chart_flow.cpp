@@ -17,7 +17,7 @@ QPointF unitOf(GridPoint point, const FlowWindow& window) {
 
 ChartFlow::ChartFlow(Currents source, const Chart& on, double releaseDepthM)
     : currents(std::move(source)), chart(on) {
-    constexpr int longestSide = 360;
+    constexpr int longestSide = 512;
     constexpr int mostLevels = 14;
     const FieldInfo& info = currents.east->info();
     const QSize lattice = latticeFor(chart, *info.grid, longestSide, 2);
@@ -56,7 +56,7 @@ double ChartFlow::briskSpeed(const Array<Quad>& nodes) const {
         if (node.w > 0) speeds.push_back(std::hypot(node.x, node.y));
     }
     if (speeds.empty()) return 0;
-    const auto brisk = speeds.begin() + speeds.size() * 19 / 20;
+    const auto brisk = speeds.begin() + speeds.size() * 39 / 40;
     std::ranges::nth_element(speeds, brisk);
     return *brisk;
 }
@@ -88,7 +88,7 @@ std::vector<Quad> ChartFlow::releasePoints(const Array<Quad>& nodes, double deep
         while (lowest + 1 < levels.size() && isWet(at, lowest + 1)) ++lowest;
         // The golden ratio spreads the depths evenly; squaring favours the surface, where currents are.
         const double share = std::fmod(points.size() * std::numbers::phi, 1.0);
-        const double depth = std::min<double>(share * share * deepestM, depthsM[lowest]);
+        const double depth = std::clamp<double>(share * share * deepestM, depthsM[0], depthsM[lowest]);
         points.push_back({static_cast<float>(at.i), static_cast<float>(at.j), static_cast<float>(depth)});
     }
     return points;

@@ -18,7 +18,7 @@ struct ChartFlow {
     // The nodes of one step.
     Load<Array<Quad>> load(int step) const;
 
-    // In cells a second: what only the fastest twentieth of the top level exceeds.
+    // In cells a second: what only the fastest fortieth of the top level exceeds.
     double briskSpeed(const Array<Quad>& nodes) const;
 
     // Places in the water, evenly by area: {i, j, depth in metres}.

@@ -71,7 +71,9 @@ Range robustRange(std::span<const float> sorted, bool centredOnZero) {
         return {range.low - room, range.high + room};
     }
     const double unit = std::pow(10, std::floor(std::log10((range.high - range.low) / 2.5))) / 2;
-    return {std::floor(range.low / unit) * unit, std::ceil(range.high / unit) * unit};
+    // Packing can put a zero just beyond itself.
+    return {std::floor(range.low / unit + 0.01) * unit + 0.0,
+            std::ceil(range.high / unit - 0.01) * unit + 0.0};
 }
 
 std::optional<Range> colourRange(const DrawContext& context, const FieldPtr& field,

@@ -22,6 +22,7 @@ struct DrawContext {
     const Field* timeline;
     double time;
     bool dark;
+    float height;  // in the list of layers, within 0..1: later ones lie on top
     Feed& feed;
     const Residence& residence;
 

@@ -85,10 +85,17 @@ public:
 
     Backend backend() const { return backend_; }
 
-    // Valid while the result is held. Loads call it too, so that uploads overlap drawing.
+    // Valid while the result is held.
     template <class T>
     std::shared_ptr<const T> of(const std::shared_ptr<const void>& owner, const Array<T>& array) const {
         return uploads_ ? uploads_->copyOf(owner, array) : std::shared_ptr<const T>(owner, array.data());
+    }
+
+    // For loads to call, so that uploads overlap drawing. It does not keep the GPU's memory alive.
+    auto preloader() const {
+        return [weak = std::weak_ptr(uploads_)](const std::shared_ptr<const void>& owner, const auto& array) {
+            if (const auto uploads = weak.lock()) uploads->preload(owner, array);
+        };
     }
 
 private:

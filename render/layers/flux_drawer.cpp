@@ -49,6 +49,9 @@ public:
     Contribution draw(const DrawContext& context) override {
         const FieldPtr& field = context.field;
         const FieldInfo& info = field->info();
+        if (!info.units.empty() && !looksLikeCarbonFlux(info))
+            throw Error(info.name + ", in " + info.units + ", is not a carbon flux",
+                        "choose another variable");
         if (info.positive == Positive::Unknown) {
             throw Error("it is not known which way a positive " + info.name + " goes",
                         "give --set " + info.name + ".positive=up (into the air) or down",

@@ -5,11 +5,12 @@
 namespace fluxscope {
 namespace {
 
-Load<MapArt> artLoad(const Chart& chart, bool dark) {
+Load<MapArt> artLoad(const Chart& chart, QColor land, QColor sea) {
     constexpr size_t lineBytes = 2 << 20;
     const QSize size = textureSizeFor(chart);
-    return {std::format("art {} {}", chart.key(), dark), size_t{4} * size.width() * size.height() + lineBytes,
-            [=](const Progress&) { return std::make_shared<MapArt>(drawMapArt(chart, dark)); }};
+    return {std::format("art {} {} {}", chart.key(), land.rgb(), sea.rgb()),
+            size_t{4} * size.width() * size.height() + lineBytes,
+            [=](const Progress&) { return std::make_shared<MapArt>(drawMapArt(chart, land, sea)); }};
 }
 
 Load<Relief> reliefLoad(const SourcePtr& source, const FieldPtr& field, const Chart& chart) {
@@ -33,7 +34,9 @@ Scenery::Parts Scenery::draw(const Scene& scene, const Setting& setting, const S
     const Palette palette = paletteFor(scene.dark);
     const bool globe = setting.space.globe;
     const Setting charted = globe ? setting.wholeEarth() : setting;
-    Parts parts = {.art = feed.get(artLoad(charted.chart, scene.dark), Feed::Second)};
+    Parts parts = {
+        .art = feed.get(artLoad(charted.chart, palette.land, deep ? palette.seaFloor : palette.noData),
+                        Feed::Second)};
     if (!globe)
         parts.drawables.push_back(
             {cage_.get({setting}, [&] { return std::make_shared<Mesh>(cageMesh(setting)); }),
@@ -55,8 +58,12 @@ Scenery::Parts Scenery::draw(const Scene& scene, const Setting& setting, const S
         parts.drawables.push_back({.mesh = ground.surface, .texture = parts.art->texture});
         parts.drawables.push_back({ground.walls, palette.wall});
     }
+    const Bounds& clip = setting.clip;
+    const QRectF kept = globe ? QRectF(0, 0, 1, 1)
+                              : QRectF(QPointF(clip.low.x, clip.low.y), QPointF(clip.high.x, clip.high.y));
     const auto lines = [&](const Lines& on) {
-        return std::make_shared<Mesh>(lineMesh(charted, on, setting.landLevel(), 2 * sheetGap));
+        return std::make_shared<Mesh>(
+            lineMesh(charted, clippedTo(kept, on), setting.landLevel(), 2 * sheetGap));
     };
     parts.drawables.push_back(
         {coasts_.get({setting, parts.art}, [&] { return lines(parts.art->coasts); }), palette.coast});

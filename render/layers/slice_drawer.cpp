@@ -59,7 +59,9 @@ public:
         const Setting& setting = context.setting;
         // In the map view a volume is drawn by its top level.
         const double depthM = layer.kind == Layer::Kind::Slice && info.levelCount() > 1 ? layer.depthM : 0;
-        const std::optional<Between> levels = levelsAt(info, depthM);
+        const bool isNativeTop = depthM == 0 && info.terrainLevels > 0;
+        const FieldPtr& field = isNativeTop ? context.field->nativeLevels()->values : context.field;
+        const std::optional<Between> levels = depthM == 0 ? Between() : levelsAt(info, depthM);
         if (!levels) {
             throw Error(std::format("{} has no data at {} m", info.name, depthM),
                         std::format("choose a depth from {} to {} m", info.depth->edgesM.front(),
@@ -68,10 +70,10 @@ public:
         const int longestSide = std::min(info.grid->kind() == Grid::Kind::Rectilinear ? 4096 : 1600,
                                          static_cast<int>(std::sqrt(context.feed.budgetBytes() / 32.0)));
         const QSize lattice = latticeFor(setting.chart, *info.grid, std::max(longestSide, 64), 8);
-        const auto loads = loadsOf(context.field, setting.chart, lattice, *levels);
+        const auto loads = loadsOf(field, setting.chart, lattice, *levels);
         const Moment moment = context.momentOf(*context.field);
         const Between steps = between(moment.before, moment.after, moment.share);
-        const std::optional<Range> range = colourRange(context, context.field, levels->nearer);
+        const std::optional<Range> range = colourRange(context, field, levels->nearer);
         const MapPtr nearer = context.feed.get(loads(steps.nearer), Feed::First);
         const MapPtr other = context.feed.get(loads(steps.other), Feed::First);
         prefetchSteps(context.feed, moment, info.stepCount(), loads);
@@ -80,12 +82,19 @@ public:
             const QImage& texture = texture_.get({nearer, other, steps.weight, layer.colourMap, *range}, [&] {
                 return coloured(*nearer, *other, steps, lattice, colourMap(layer.colourMap), *range);
             });
-            const double down = setting.view == ViewKind::Map || depthM == 0 ? setting.landLevel()
-                                                                             : setting.unitOfDepth(depthM);
-            const auto& sheet = sheet_.get(
-                {setting, down}, [&] { return std::make_shared<Mesh>(sheetMesh(setting, down, sheetGap)); });
-            const QString level =
-                info.depth ? numberLabel(std::max(depthM, info.depth->depthsM.front())) + " m" : "";
+            const double levelM = depthM == 0 && info.depth ? info.depth->depthsM.front() : depthM;
+            const bool isOnSurface =
+                depthM == 0 && (info.levelCount() == 1 || info.depth->edgesM.front() == 0);
+            const double down = setting.view == ViewKind::Map || isOnSurface ? setting.landLevel()
+                                                                             : setting.unitOfDepth(levelM);
+            const float lift = sheetGap * (1 + 0.6F * context.height);
+            const auto& sheet = sheet_.get({setting, down, lift}, [&] {
+                return std::make_shared<Mesh>(sheetMesh(setting, down, lift));
+            });
+            const QString level = isNativeTop ? "the top level"
+                                  : info.depth
+                                      ? numberLabel(std::abs(levelM), 5) + (levelM < 0 ? " m height" : " m")
+                                      : "";
             shown_ = {.status = {.range = range, .histogram = histogramOf(nearer->sample, *range)},
                       .coarseness = cellsPerNode(setting.chart, *info.grid, lattice),
                       .legend = Legend{titleOf(info), layer.colourMap, *range, level},
@@ -101,7 +110,7 @@ public:
 
 private:
     Memo<QImage, MapPtr, MapPtr, float, std::string, Range> texture_;
-    Memo<std::shared_ptr<const Mesh>, Setting, double> sheet_;
+    Memo<std::shared_ptr<const Mesh>, Setting, double, float> sheet_;
     Contribution shown_;  // stays while the next is on its way
     Setting shownIn_;
 };

@@ -2,6 +2,7 @@
 // layer and the data, however the timeline got there.
 #include <cmath>
 
+#include "render/chart/resampler.h"
 #include "render/kernels/kernels.h"
 #include "render/layers/chart_flow.h"
 #include "render/layers/colouring.h"
@@ -16,12 +17,12 @@ constexpr int leadTicks = 2 * tracerLife;
 
 class Flock {
 public:
-    Flock(ChartFlow flow, const Layer& layer, const Array<Quad>& firstStep, Backend backend)
+    Flock(ChartFlow flow, const Layer& layer, const Array<Quad>& typicalStep, Backend backend)
         : flow_(std::move(flow)),
           seed_(layer.seed),
           backend_(backend),
           depthsM_(backend, flow_.depthsM),
-          releasePoints_(backend, flow_.releasePoints(firstStep, layer.depthM, layer.release, seed_)),
+          releasePoints_(backend, flow_.releasePoints(typicalStep, layer.depthM, layer.release, seed_)),
           count_((layer.count + lanes::widestPacket - 1) / lanes::widestPacket * lanes::widestPacket),
           trails_(backend) {
         if (releasePoints_.size() == 0)
@@ -29,7 +30,7 @@ public:
         // A life spans at most eight steps, which bounds
         // what a jump in time must read.
         const double tickSeconds = std::max(flow_.window.nx, flow_.window.ny) / tracerPace /
-                                   std::max(flow_.briskSpeed(firstStep), 1e-12);
+                                   std::max(flow_.briskSpeed(typicalStep), 1e-12);
         const FieldInfo& info = flow_.currents.east->info();
         steadyTickSeconds_ = std::min(tickSeconds, 30 * secondsPerDay);
         if (info.stepCount() > 1)
@@ -87,7 +88,7 @@ private:
                            flow_.chart.wraps(),
                            depthsM_.data(),
                            static_cast<int>(flow_.levels.size()),
-                           0,
+                           flow_.depthsM.front(),
                            flow_.depthsM.back()};
         dispatch(backend_, RenderKernel(MoveTracers{flow,
                                                     drifters_->drifters(),
@@ -131,9 +132,10 @@ public:
         const Recipe recipe = {flow.key, layer.count, layer.seed, layer.depthM, layer.release};
         if (recipe != recipe_) flock_.reset();
         if (!flock_) {
-            const auto firstStep = context.feed.get(flow.load(0), Feed::Second);
-            if (!firstStep) return result;
-            flock_.emplace(flow, layer, *firstStep, context.residence.backend());
+            // Not the first: models often start from rest.
+            const auto typicalStep = context.feed.get(flow.load(info.stepCount() / 2), Feed::Second);
+            if (!typicalStep) return result;
+            flock_.emplace(flow, layer, *typicalStep, context.residence.backend());
             recipe_ = recipe;
         }
         const bool arrived = flock_->advanceTo(
@@ -151,6 +153,7 @@ public:
         kernel.unitPerMetre = setting.deepestM > 0 ? static_cast<float>(1 / setting.deepestM) : 0;
         kernel.squareRootDepth = setting.depthScale == DepthScale::SquareRoot;
         result.isCurrent = true;
+        result.coarseness = cellsPerNode(setting.chart, *info.grid, {flow.window.nx, flow.window.ny});
         result.particleCount = kernel.count();
         result.particleHeight = kernel.lift = 3 * sheetGap / setting.space.size.z;
         result.emitParticles = [kernel, backend = context.residence.backend(), sizePx = layer.sizePx](
@@ -169,7 +172,7 @@ private:
 
     // False until the variable has arrived.
     bool colour(const DrawContext& context, EmitTracers& kernel, Contribution& result) {
-        const FieldPtr field = context.source.field(context.layer.variable);
+        const FieldPtr field = context.source.reported(context.layer.variable);
         const std::optional<Range> range = colourRange(context, field, std::nullopt);
         if (!range || !variable_.update(context, field, *range)) return false;
         kernel.variable = variable_.live().voxels();

@@ -14,7 +14,7 @@ public:
         const FieldInfo& info = context.field->info();
         const Setting& setting = context.setting;
         if (info.levelCount() == 1 && !setting.timeAsHeight) {
-            throw Error(info.name + " has neither depth nor time to make a volume of",
+            throw Error(info.name + " has only one level and one step, which make no volume",
                         "show it as a map or on the globe");
         }
         Contribution result;

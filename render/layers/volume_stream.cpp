@@ -88,19 +88,19 @@ VolumeData readVolume(const Field& field, int step, const Setting& setting, Leve
 }
 
 std::string seriesKey(const Setting& setting, const FieldPtr& field) {
-    return std::format("volume {} {} {} {} {}", keyOf(field), setting.chart.key(), setting.deepestM,
-                       static_cast<int>(setting.depthScale), setting.timeAsHeight);
+    return std::format("volume {} {} {} {} {} {}", keyOf(field), setting.chart.key(), setting.topM,
+                       setting.deepestM, static_cast<int>(setting.depthScale), setting.timeAsHeight);
 }
 
 // Gives the load of any step.
 auto loadsOf(const DrawContext& context, const FieldPtr& field, Level level) {
-    return [field, level, setting = context.setting, residence = context.residence,
+    return [field, level, setting = context.setting, preload = context.residence.preloader(),
             series = seriesKey(context.setting, field)](int wanted) {
         const int step = stacksSteps(setting, field->info()) ? 0 : wanted;
         const auto make = [=](const Progress& progress) {
             const auto data =
                 std::make_shared<const VolumeData>(readVolume(*field, step, setting, level, progress));
-            residence.of(data, data->voxels.codes);
+            preload(data, data->voxels.codes);
             return data;
         };
         return Load<VolumeData>{std::format("{} {} {} {}", series, level.shape.nx, level.shape.nz, step),

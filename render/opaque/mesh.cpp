@@ -52,7 +52,7 @@ Mesh lineMesh(const Setting& setting, const Lines& lines, double down, float lif
 }
 
 Mesh cageMesh(const Setting& setting) {
-    const bool flat = setting.view == ViewKind::Map || (setting.deepestM == 0 && !setting.timeAsHeight);
+    const bool flat = setting.view == ViewKind::Map || (!setting.hasLevels() && !setting.timeAsHeight);
     const double top = flat ? setting.landLevel() : 0;
     Mesh mesh = {.isLines = true};
     for (int corner = 0; corner < (flat ? 4 : 8); ++corner) {

@@ -3,6 +3,7 @@
 #include <QRegularExpression>
 #include <cmath>
 
+#include "data/units/carbon_flux.h"
 #include "render/scene/timeline.h"
 
 namespace fluxscope {
@@ -42,7 +43,9 @@ QString titleOf(const FieldInfo& field) {
     QString title = QString::fromStdString(isName ? field.longName : field.name).trimmed();
     if (isName && title.size() > 1 && title[1].isLower()) title[0] = title[0].toUpper();
     title.replace(" CO2", " CO₂");
-    return field.units.empty() ? title : title + " (" + typesetUnits(field.units) + ")";
+    if (!field.units.empty()) title += " (" + typesetUnits(field.units) + ")";
+    return field.positive == Positive::Up && crossesTheSurface(field) ? title + ", positive into the air"
+                                                                      : title;
 }
 
 QString numberLabel(double value, int significantDigits) {
@@ -59,6 +62,7 @@ QString latitudeLabel(double degrees, int decimals) {
 }
 
 QString dateLabel(const TimeAxis& axis, double step) {
+    if (!axis.hasEpoch) return "Day " + numberLabel(secondsAt(axis, step) / secondsPerDay, 6);
     const std::vector<TimeStep>& steps = axis.steps;
     const double spacing = steps.size() > 1
                                ? (steps.back().instant - steps.front().instant) / (steps.size() - 1)
@@ -66,6 +70,7 @@ QString dateLabel(const TimeAxis& axis, double step) {
     const QString iso = QString::fromStdString(isoTime(axis.calendar, secondsAt(axis, step)));
     const QString day = iso.section('T', 0, 0);
     if (spacing > 27 * secondsPerDay) return day.chopped(3);
+    if (steps.size() == 1 && spacing == secondsPerDay) return day;
     return spacing > 2 * secondsPerDay ? day : day + " " + iso.section('T', 1).left(5);
 }
 

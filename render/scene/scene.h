@@ -44,7 +44,7 @@ struct Layer {
     bool centredOnZero = false;  // makes that automatic range symmetric
 
     // Volume
-    std::vector<OpacityPoint> opacity = {{0, 0.05}, {1, 0.8}};
+    std::vector<OpacityPoint> opacity = {{0, 0.3}, {1, 0.8}};
     double density = 1;  // multiplies the optical depth; 0.1..10
 
     // Slice, and where tracers are released: from the surface down to this depth
@@ -72,7 +72,7 @@ struct Camera {
 struct Light {
     double azimuth = 250;  // degrees clockwise from the top of the map: where it comes from
     double elevation = 50;
-    double shadow = 0.7;  // how dark a full shadow is; 0..1
+    double shadow = 0.5;  // how dark a full shadow is; 0..1
     bool operator==(const Light&) const = default;
 };
 

@@ -14,16 +14,28 @@ Moment momentAt(double step, int count) {
     return {before, held > before ? before + 1 : before, static_cast<float>(held - before)};
 }
 
+// Calendars meet by their months, so that February 30 has a place in any of them.
+double secondsIn(Calendar calendar, const TimeAxis& timeline, double time) {
+    return fromMonths(calendar, toMonths(timeline.calendar, secondsAt(timeline, time)));
+}
+
 }  // namespace
+
+bool reachesDate(const FieldInfo& field, const Field* timeline, double time) {
+    if (!field.time || !timeline) return true;
+    const double seconds = secondsIn(field.time->calendar, *timeline->info().time, time);
+    return seconds >= field.time->steps.front().begin - 1 && seconds <= field.time->steps.back().end + 1;
+}
 
 FieldPtr baseField(const Layer& layer, std::span<const SourcePtr> sources) {
     if (layer.source < 0 || layer.source >= std::ssize(sources) || !sources[layer.source]) return nullptr;
     const Source& source = *sources[layer.source];
-    return layer.kind == Layer::Kind::Tracers ? currentsOf(source).east : source.field(layer.variable);
+    return layer.kind == Layer::Kind::Tracers ? currentsOf(source).east : source.reported(layer.variable);
 }
 
 FieldPtr timelineField(const Scene& scene, std::span<const SourcePtr> sources) {
     for (const Layer& layer : scene.layers) {
+        if (!layer.visible && layer.source != scene.layers[0].source) continue;
         try {
             if (FieldPtr field = baseField(layer, sources); field && field->info().time) return field;
         } catch (const Error&) {
@@ -43,8 +55,7 @@ Moment momentOf(const FieldInfo& field, const Field* timeline, double time) {
     const TimeAxis& axis = *timeline->info().time;
     if (axis == *field.time) return momentAt(time, field.stepCount());
 
-    // Calendars meet by their months, so that February 30 has a place in any of them.
-    const double seconds = fromMonths(field.time->calendar, toMonths(axis.calendar, secondsAt(axis, time)));
+    const double seconds = secondsIn(field.time->calendar, axis, time);
     const std::vector<TimeStep>& steps = field.time->steps;
     const auto after = std::ranges::upper_bound(steps, seconds, {}, &TimeStep::instant);
     if (after == steps.begin() || after == steps.end())

@@ -29,4 +29,7 @@ struct Moment {
 // The field's steps at the timeline's date, held at its ends. `timeline` may be null.
 Moment momentOf(const FieldInfo& field, const Field* timeline, double time);
 
+// False if that date is before the field's first step or after its last.
+bool reachesDate(const FieldInfo& field, const Field* timeline, double time);
+
 }  // namespace fluxscope

@@ -163,9 +163,6 @@ private slots:
         CHECK_NEAR(probe("current_north"), 0.775033, 1e-4);
         CHECK_NEAR(cell(run("mean", {{realData("co2") + "/spco2_*.nc"}}), "mean"), 196.6164676015, 1e-9);
         CHECK_NEAR(cell(run("mean", {{realData("regions/etopo20.cdf")}}), "area_km2"), 510065621.7, 1);
-        CHECK_CONTAINS(
-            errorOf([] { run("mean", {{realData("ocean4d/Nordic_subset.nc")}}, {{"var", "temp"}}); }).what(),
-            "follow the terrain");
     }
 };
 

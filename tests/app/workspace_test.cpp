@@ -138,7 +138,7 @@ private slots:
         refuses({text}, "text.nc");
         refuses({file, "--var", "absent"}, "absent");
         refuses({file, "--var", "void"}, "every value of void is missing");
-        refuses({file, "--var", "sst", "--view", "volume"}, "neither depth nor time");
+        refuses({file, "--var", "sst", "--view", "volume"}, "only one level and one step");
         refuses({file, "--var", "sst", "--time", "3"}, "time axis");
         refuses(
             {file, "--var", "sst"}, "no OpenGL",

@@ -163,23 +163,19 @@ private slots:
         };
         CHECK_CONTAINS(reason({{"standard_name", "ocean_sigma_coordinate"}, {"positive", "up"}}).what(),
                        "terrain");
-        CHECK_CONTAINS(reason({{"units", "dbar"}, {"axis", "Z"}}).what(), "only lengths");
+        CHECK_CONTAINS(reason({{"units", "kg m-3"}, {"axis", "Z"}}).what(),
+                       "neither a length nor a pressure");
         CHECK_CONTAINS(reason({}).what(), "dimension k");
         QCOMPARE(reason({{"units", "m"}, {"axis", "Z"}}).questions.at(0).attribute, "positive");
-        QCOMPARE(faultOf({{withSteps(scratchPath(), {0, 1}, "second")}}).questions.at(0).variable, "time");
+        QCOMPARE(
+            faultOf({{withSteps(scratchPath(), {0, 1}, "days since the storm")}}).questions.at(0).variable,
+            "time");
 
         NetcdfBuilder builder = square();
         builder.dimension("a", 2).variable("bare", {"a", "lon"}, one).variable("v", {"lat", "lon"}, one);
         const SourcePtr source = openSource({{builder.write()}});
         QCOMPARE(source->field("")->info().name, "v");
         CHECK_CONTAINS(source->skipped.at(0).reason, "no longitude and latitude");
-    }
-
-    void aRotatedPoleIsNotTakenForTheTrueOne() {
-        NetcdfBuilder builder = square();
-        builder.variable("pole", {}, nullptr, {{"grid_mapping_name", "rotated_latitude_longitude"}});
-        builder.variable("v", {"lat", "lon"}, one, {{"grid_mapping", "pole"}});
-        CHECK_CONTAINS(faultOf({{builder.write()}}).what(), "rotated pole");
     }
 
     void theFilesOwnAreasAreUsed() {
@@ -228,7 +224,7 @@ private slots:
         CHECK_CONTAINS(faultWith(withSteps(scratchPath(), {0, 1})), "both hold 2000-01-01");
         CHECK_CONTAINS(faultWith(withSteps(scratchPath(), {2}, "days since 2000-01-01", "degC")),
                        "its units");
-        CHECK_CONTAINS(faultWith(withSteps(scratchPath(), {2, 3}, "days")), "no starting date");
+        CHECK_CONTAINS(faultWith(withSteps(scratchPath(), {2, 3}, "days")), "its time axis");
         NetcdfBuilder shifted(scratchPath());
         shifted.time({2}).lat({0, 1}).lon({1, 2}).variable("v", {"time", "lat", "lon"}, one);
         CHECK_CONTAINS(faultWith(shifted.write()), "its grid");

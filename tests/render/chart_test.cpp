@@ -5,7 +5,6 @@
 #include "render/chart/map_art.h"
 #include "render/frame/viewpoint.h"
 #include "render/scene/labels.h"
-#include "render/scene/palette.h"
 #include "tests/support/property.h"
 #include "tests/support/support.h"
 
@@ -29,7 +28,7 @@ PlacedGrid patchAround(LonLat middle) {
 bool isLand(const Chart& chart, const MapArt& art, LonLat place) {
     const QPointF unit = chart.unitOf(place);
     return art.texture.pixelColor(unit.x() * art.texture.width(), unit.y() * art.texture.height()) ==
-           paletteFor(true).land;
+           Qt::green;
 }
 
 }  // namespace
@@ -69,14 +68,14 @@ private slots:
 
     void landIsWhereAnAtlasHasIt() {
         const Chart pacific({140, -50, -60, 70});
-        const MapArt art = drawMapArt(pacific, true);
+        const MapArt art = drawMapArt(pacific, Qt::green, Qt::blue);
         for (const LonLat land : {LonLat{145, -25}, {-100, 40}, {-175, 67}, {175, 67}})
             QVERIFY(isLand(pacific, art, land));
         for (const LonLat sea : {LonLat{180, 0}, {-90, 25}, {155, -20}}) QVERIFY(!isLand(pacific, art, sea));
 
         // Its antipode is on land, in China.
         const Chart chile = Chart::around(*patchAround({-72, -33}).grid);
-        const MapArt projected = drawMapArt(chile, true);
+        const MapArt projected = drawMapArt(chile, Qt::green, Qt::blue);
         QVERIFY(isLand(chile, projected, {-70, -33}));
         QVERIFY(!isLand(chile, projected, {-74, -33}));
     }

@@ -41,7 +41,22 @@ Subject selectedSubject(const Studio& studio) {
 
 void showVariable(Workspace& workspace, const Source& source, const Subject& subject) {
     Scene& scene = workspace.scene;
-    const Scene fitting = defaultScene(source, subject.source, subject.variable);
+    // A variable that was skipped gets a layer too, whose fault then asks for what it lacks.
+    const auto asking = std::ranges::find_if(source.skipped, [&](const SkippedVariable& skipped) {
+        return subject.variable.empty() ? source.fields.empty() && !skipped.questions.empty()
+                                        : skipped.name == subject.variable;
+    });
+    const Scene fitting =
+        asking == source.skipped.end()
+            ? defaultScene(source, subject.source, subject.variable)
+            : Scene{.layers = {{.source = subject.source, .variable = asking->name}}, .view = ViewKind::Map};
+    // Its source's tracers stay. The layers of other sources are kept, hidden.
+    std::vector<Layer> kept = scene.layers;
+    std::erase_if(kept, [&](const Layer& layer) {
+        return layer.source == subject.source && layer.kind != Layer::Kind::Tracers;
+    });
+    for (Layer& layer : kept) layer.visible = layer.visible && layer.source == subject.source;
+
     if (scene.layers.empty() || scene.layers.front().source != subject.source) {
         scene = {.view = fitting.view, .dark = scene.dark};
         workspace.stepsPerSecond = Workspace().stepsPerSecond;
@@ -50,6 +65,7 @@ void showVariable(Workspace& workspace, const Source& source, const Subject& sub
     if (scene.view == ViewKind::Box || fitting.layers.front().kind == Layer::Kind::Volume)
         scene.view = fitting.view;
     scene.layers = fitting.layers;
+    scene.layers.insert(scene.layers.end(), kept.begin(), kept.end());
 }
 
 void addLayer(Studio& studio, Layer::Kind kind, const Subject& subject) {
@@ -110,6 +126,7 @@ void addAnalysis(Studio& studio, const std::string& operation, std::map<std::str
             arguments.try_emplace(name, value);
     };
     suggest("var", subject.variable);
+    suggest("days", "1");
     suggest("by", info->stepCount() > 120 ? "year" : "step");
     if (const int index = studio.selectedLayer(); index >= 0 && info->levelCount() > 1) {
         const Layer& layer = studio.scene().layers[index];

@@ -41,10 +41,12 @@ private:
         shown_ = wanted;
         for (int index = 0; index < count(); ++index) {
             static_cast<AnalysisTab*>(widget(index))->follow(index);
-            const auto variable = wanted[index].arguments.find("var");
-            const QString subject = variable == wanted[index].arguments.end()
-                                        ? ""
-                                        : ": " + QString::fromStdString(variable->second);
+            QString subject;
+            for (const char* key : {"var", "region", "at", "from"}) {
+                const auto value = wanted[index].arguments.find(key);
+                if (value != wanted[index].arguments.end())
+                    subject += (subject.isEmpty() ? ": " : "  ") + QString::fromStdString(value->second);
+            }
             setTabText(index, (columnTitle(wanted[index].operation) + subject).replace('&', "&&"));
         }
         setVisible(count() > 0);

@@ -115,7 +115,10 @@ QWidget* AnalysisTab::makeButtons() {
          button("Copy as command", [this] {
              QApplication::clipboard()->setText(QString::fromStdString(commandLine(invocation_)));
          })});
-    QWidget* bar = sideBySide({headline_, busy_, actions_});
+    // Opening a workspace, or editing a form, must not write anything by itself.
+    QWidget* start = button("Run", [this] { run(); });
+    QWidget* bar = sideBySide({headline_, busy_, start, actions_});
+    start->setVisible(writesFile());
     static_cast<QBoxLayout*>(bar->layout())->setStretch(0, 1);
     bar->setContentsMargins(8, 3, 6, 3);
     return bar;
@@ -136,7 +139,7 @@ Form* AnalysisTab::makeForm() {
             }};
         const QString label = name == "var" ? "Variable" : columnTitle(name);
         if (parameter.type == Parameter::Type::Variable) {
-            form->word(label, variableNames(studio_, analysis().source), {}, value);
+            form->word(label, variableNames(studio_, analysis().source), "default", value);
         } else if (parameter.type == Parameter::Type::Choice) {
             form->word(label, parameter.choices, "default", value);
         } else if (parameter.type == Parameter::Type::Flag) {
@@ -163,7 +166,13 @@ void AnalysisTab::follow(int index) {
     form_->refresh();
     invocation_ = invocation;
     source_ = source;
-    if (isStale) run();
+    if (isStale && !writesFile()) run();
+    if (isStale && writesFile() && !running_.isRunning()) display(nullptr, std::nullopt);
+}
+
+bool AnalysisTab::writesFile() const {
+    const std::vector<Parameter>& parameters = operation(analysis().operation).parameters;
+    return std::ranges::count(parameters, "output", &Parameter::name) > 0;
 }
 
 void AnalysisTab::run() {

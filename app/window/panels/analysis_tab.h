@@ -1,4 +1,5 @@
-// One analysis: the form that its operation declares, and its result. It runs again whenever either changes.
+// One analysis: the form that its operation declares, and its result. It runs again whenever either changes,
+// unless it writes a file.
 #pragma once
 
 #include <QTimer>
@@ -35,6 +36,7 @@ private:
     const Analysis& analysis() const { return studio_.document.workspace().analyses[index_]; }
     Form* makeForm();
     QWidget* makeButtons();
+    bool writesFile() const;
     void run();
     void display(const std::shared_ptr<const Result>& result, const std::optional<Error>& error);
     void plot();

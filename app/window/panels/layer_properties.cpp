@@ -88,7 +88,8 @@ Form* formFor(Studio& studio, int index) {
         form->number("Density", {0.1, 10, Scale::Logarithmic, 2}, ofLayer<double>(index, &Layer::density));
     if (field && field->info().levelCount() > 1 && (isTracers || layer.kind == Layer::Kind::Slice)) {
         form->number(isTracers ? "Down to" : "Depth",
-                     {0, field->info().depth->depthsM.back(), Scale::Squared, 0, " m"},
+                     {std::min(field->info().depth->depthsM.front(), 0.0),
+                      field->info().depth->depthsM.back(), Scale::Squared, 0, " m"},
                      ofLayer<double>(index, &Layer::depthM));
     }
     if (isTracers) addRelease(*form, index);
@@ -100,11 +101,13 @@ Form* formFor(Studio& studio, int index) {
     note->setObjectName("layer note");
     form->row("", note);
     form->onRefresh([=, &studio](const Workspace&) {
-        std::vector<std::string> lines = field ? field->info().assumptions : std::vector<std::string>();
+        std::vector<std::string> lines = field ? remarksOn(field->info()) : std::vector<std::string>();
         if (const LayerStatus* status = studio.statusOf(index); status && !status->note.empty())
             lines.insert(lines.begin(), status->note);
         note->setText(QString::fromStdString("• " + join(lines, "\n• ")));
         note->setVisible(!lines.empty());
+        note->setMinimumHeight(
+            note->heightForWidth(note->width()));  // a scroll area does not ask again by itself
     });
     return form;
 }

@@ -32,6 +32,8 @@ void editMetadata(Studio& studio, int source, const std::string& variable, QWidg
 
 // A file's name, or for several their folder's.
 QString sourceName(const SourceSpec& spec);
+// What was assumed in reading it, and its gaps in time.
+std::vector<std::string> remarksOn(const FieldInfo& field);
 QString kindName(Layer::Kind kind);
 // Empty while the source is not open.
 std::vector<std::string> variableNames(const Studio& studio, int source);

@@ -19,7 +19,7 @@ QString describe(const FieldInfo& field) {
                              .arg(field.grid->ny())
                              .arg(QString::fromStdString(counted(field.levelCount(), "level")),
                                   QString::fromStdString(counted(field.stepCount(), "step")))};
-    for (const std::string& assumption : field.assumptions) lines << QString::fromStdString(assumption);
+    for (const std::string& assumption : remarksOn(field)) lines << QString::fromStdString(assumption);
     return lines.join('\n');
 }
 
@@ -42,7 +42,7 @@ public:
     }
 
 private:
-    // The variable is empty for a source's own row, and for one that was skipped.
+    // The variable is empty for a source's own row.
     Subject subjectOf(QTreeWidgetItem* item) const {
         return {indexOfTopLevelItem(item->parent() ? item->parent() : item),
                 item->data(0, Qt::UserRole).toString().toStdString()};
@@ -76,8 +76,11 @@ private:
                         ->setData(0, Qt::UserRole, QString::fromStdString(info.name));
                 }
                 for (const SkippedVariable& skipped : source->skipped) {
-                    addRow(skipped.name, "skipped", QString::fromStdString(skipped.reason))
-                        ->setForeground(0, palette().placeholderText());
+                    QTreeWidgetItem* item =
+                        addRow(skipped.name, skipped.questions.empty() ? "skipped" : "needs metadata",
+                               QString::fromStdString(skipped.reason));
+                    item->setForeground(0, palette().placeholderText());
+                    item->setData(0, Qt::UserRole, QString::fromStdString(skipped.name));
                 }
             } else {
                 const std::optional<Error> error = studio_.pool.error(index);
@@ -117,6 +120,19 @@ private:
 }  // namespace
 
 QWidget* makeSourcesPanel(Studio& studio) { return new SourcesPanel(studio); }
+
+std::vector<std::string> remarksOn(const FieldInfo& field) {
+    constexpr size_t mostGaps = 3;
+    std::vector<std::string> remarks = field.assumptions;
+    const std::vector<Interval> gaps = field.time ? timeGaps(*field.time) : std::vector<Interval>();
+    for (size_t n = 0; n < std::min(gaps.size(), mostGaps); ++n) {
+        remarks.push_back("It has no steps from " + timeText(*field.time, gaps[n].begin) + " to " +
+                          timeText(*field.time, gaps[n].end) + ".");
+    }
+    if (gaps.size() > mostGaps)
+        remarks.push_back("It has " + counted(gaps.size() - mostGaps, "more gap") + ".");
+    return remarks;
+}
 
 QString sourceName(const SourceSpec& spec) {
     if (spec.paths.empty()) return "No files";

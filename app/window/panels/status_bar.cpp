@@ -47,7 +47,7 @@ public:
         if (reading_.isRunning()) return;
         const Subject subject = selectedSubject(studio_);
         if (!place || subject.source < 0 || studio_.selectedLayer() < 0) return clear();
-        const FieldPtr field = studio_.pool.source(subject.source)->field(subject.variable);
+        const FieldPtr field = studio_.pool.source(subject.source)->reported(subject.variable);
         const Layer& layer = studio_.scene().layers[studio_.selectedLayer()];
         const bool isDeep = layer.kind == Layer::Kind::Slice && field->info().depth &&
                             layer.depthM > field->info().depth->depthsM.front();

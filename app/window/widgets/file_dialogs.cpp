@@ -27,9 +27,12 @@ void askWhereToSave(QWidget* parent, const QString& title, const QString& filter
 }
 
 void askWhatToOpen(QWidget* parent, bool folder, const std::function<void(const QStringList&)>& open) {
-    QFileDialog* dialog =
-        makeDialog(parent, folder ? "Open a folder of files as one series" : "Open files or a workspace",
-                   folder ? "" : "NetCDF and workspaces (*.nc *.nc4 *.cdf *.fluxscope);;All files (*)");
+    QFileDialog* dialog = makeDialog(
+        parent,
+        folder ? "Open a Zarr store, or a folder of files as one series" : "Open files or a workspace",
+        folder ? ""
+               : "Fields and workspaces (*.nc *.nc4 *.cdf *.h5 *.he5 *.hdf *.tif *.tiff *.grib2 *.grb2 "
+                 "*.fluxscope);;All files (*)");
     dialog->setFileMode(folder ? QFileDialog::Directory : QFileDialog::ExistingFiles);
     QObject::connect(dialog, &QFileDialog::filesSelected, parent, open);
     dialog->open();

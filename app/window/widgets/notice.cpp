@@ -83,6 +83,7 @@ QWidget* Notice::questionRow(const std::vector<Question>& questions, int source)
     for (const Question& question : questions) {
         row->layout()->addWidget(plainLabel(QString::fromStdString(
             question.attribute == "positive" ? "Positive is"
+            : question.variable == "*"       ? question.attribute
                                              : question.variable + " " + question.attribute)));
         row->layout()->addWidget(answers[question.variable + "." + question.attribute] = answerBox(question));
     }

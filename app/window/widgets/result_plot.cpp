@@ -41,6 +41,7 @@ private:
 
 // Of a year, a time, or a period's start, as operations write them.
 double daysOf(const QString& time, Calendar calendar) {
+    if (time.startsWith('P')) return time.mid(1).section('D', 0, 0).toDouble();
     const QStringList date =
         time.section('/', 0, 0).section('T', 0, 0).mid(time.startsWith('-') ? 1 : 0).split('-');
     const QStringList clock = time.section('/', 0, 0).section('T', 1).split(':');
@@ -100,7 +101,7 @@ ResultPlot::ResultPlot() {
 
 void ResultPlot::display(const Table& table, Calendar calendar) {
     delete std::exchange(plot_, nullptr);
-    if (table.rows.empty()) return;
+    if (table.rows.empty() || (columnOf(table, "time") < 0 && columnOf(table, "period") < 0)) return;
     plot_ = new QwtPlot;
     plot_->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Ignored);
     plot_->setCanvasBackground(palette().base());

@@ -12,7 +12,7 @@ namespace fluxscope {
 
 ViewWidget::ViewWidget(Studio& studio) : studio_(studio) {
     setObjectName("view");
-    setMinimumSize(360, 240);
+    setMinimumSize(240, 160);
     setMouseTracking(true);
     setAttribute(Qt::WA_OpaquePaintEvent);
     connect(&studio, &Studio::frameArrived, this, qOverload<>(&QWidget::update));
@@ -41,7 +41,7 @@ void ViewWidget::paintEvent(QPaintEvent* /*event*/) {
     painter.drawImage(QPointF(), frame.image);
     if (studio_.scene().layers.empty()) {
         painter.setPen(colours.mutedText);
-        painter.drawText(rect(), Qt::AlignCenter, "Drop NetCDF files here, or double-click a variable");
+        painter.drawText(rect(), Qt::AlignCenter, "Drop files here, or double-click a variable");
     }
     if (!drag_ || !frame.picker) return;
     const Chart earth;

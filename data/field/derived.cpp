@@ -1,0 +1,110 @@
+#include "data/field/derived.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "data/core/lazy.h"
+#include "data/device/parallel.h"
+
+namespace fluxscope {
+namespace {
+
+class DerivedField final : public Field {
+public:
+    DerivedField(FieldInfo info, ReadFunction read) : Field(std::move(info)), read_(std::move(read)) {}
+
+    void read(const Box& box, std::span<float> values) const override {
+        checkBox(info(), box, values.size());
+        if (!values.empty()) read_(box, values);
+    }
+
+private:
+    ReadFunction read_;
+};
+
+// With no weight where the centre is outside `from`.
+std::vector<Stencil> stencilsOf(const Grid& from, const Grid& to) {
+    std::vector<Stencil> stencils(to.cellCount());
+    parallelFor(static_cast<int>(stencils.size()), 1024, [&](int begin, int end) {
+        for (int cell = begin; cell < end; ++cell) {
+            const int row = cell / to.nx();
+            stencils[cell] =
+                from.stencilAt(to.position({1.0 * (cell % to.nx()), 1.0 * row})).value_or(Stencil());
+        }
+    });
+    return stencils;
+}
+
+int nearestStep(const FieldInfo& field, const FieldInfo& like, int step) {
+    if (field.stepCount() == 1 || !like.time) return 0;
+    const std::vector<TimeStep>& steps = field.time->steps;
+    const double instant = like.time->steps[step].instant;
+    const auto after =
+        std::ranges::lower_bound(steps.begin() + 1, steps.end() - 1, instant, {}, &TimeStep::instant);
+    return static_cast<int>(after - steps.begin()) -
+           (instant - after[-1].instant < after->instant - instant ? 1 : 0);
+}
+
+}  // namespace
+
+FieldPtr derivedField(FieldInfo info, ReadFunction read) {
+    return std::make_shared<DerivedField>(std::move(info), std::move(read));
+}
+
+FieldPtr onGrid(const FieldPtr& field, const std::shared_ptr<const Grid>& grid) {
+    if (field->info().grid == grid) return field;
+    FieldInfo info = field->info();
+    info.grid = grid;
+    info.block.rows = grid->ny();
+    return derivedField(info, [field, grid, lazy = std::make_shared<Lazy<std::vector<Stencil>>>()](
+                                  const Box& box, std::span<float> values) {
+        const FieldInfo& from = field->info();
+        const std::vector<Stencil>& stencils = lazy->get([&] { return stencilsOf(*from.grid, *grid); });
+        std::vector<float> map(from.grid->cellCount());
+        float* out = values.data();
+        for (int n = 0; n < box.step.count * box.level.count; ++n) {
+            field->read(
+                mapBox(from, box.step.first + n / box.level.count, box.level.first + n % box.level.count),
+                map);
+            for (size_t j = box.j.first; j < box.j.first + box.j.count; ++j) {
+                for (int i = box.i.first; i < box.i.first + box.i.count; ++i)
+                    *out++ = stencils[j * grid->nx() + i].of(map.data());
+            }
+        }
+    });
+}
+
+FieldPtr broadcast(const FieldPtr& field, const FieldInfo& like) {
+    return derivedField(like, [field, like](const Box& box, std::span<float> values) {
+        const bool hasLevels = field->info().levelCount() > 1;
+        const size_t perStep = values.size() / box.step.count;
+        const size_t perMap = perStep / box.level.count;
+        for (int n = 0, last = -1; n < box.step.count; ++n) {
+            const int step = nearestStep(field->info(), like, box.step.first + n);
+            float* const out = &values[n * perStep];
+            if (std::exchange(last, step) == step) {
+                std::copy_n(out - perStep, perStep, out);
+                continue;
+            }
+            field->read({{step, 1}, hasLevels ? box.level : IndexRange(), box.j, box.i},
+                        {out, hasLevels ? perStep : perMap});
+            for (int level = 1; level < box.level.count && !hasLevels; ++level)
+                std::copy_n(out, perMap, out + level * perMap);
+        }
+    });
+}
+
+FieldPtr maskedBy(const FieldPtr& field, const FieldPtr& mask, std::function<bool(float)> keeps,
+                  const std::string& assumption) {
+    FieldInfo info = field->info();
+    info.assumptions.push_back(assumption);
+    return derivedField(info, [field, fitted = broadcast(onGrid(mask, info.grid), info),
+                               keeps = std::move(keeps)](const Box& box, std::span<float> values) {
+        std::vector<float> flags(values.size());
+        field->read(box, values);
+        fitted->read(box, flags);
+        for (size_t n = 0; n < values.size(); ++n) values[n] = keeps(flags[n]) ? values[n] : NAN;
+    });
+}
+
+}  // namespace fluxscope

@@ -1,0 +1,27 @@
+// Fields that are computed from others as they are read.
+#pragma once
+
+#include <functional>
+
+#include "data/field/field.h"
+
+namespace fluxscope {
+
+using ReadFunction = std::function<void(const Box& box, std::span<float> values)>;
+
+// `read` is given boxes that have been checked.
+FieldPtr derivedField(FieldInfo info, ReadFunction read);
+
+// Interpolated linearly to the centres of another grid, from the cells around that have a value. The field
+// itself if that is its own grid.
+FieldPtr onGrid(const FieldPtr& field, const std::shared_ptr<const Grid>& grid);
+
+// A field on the same grid as `like`, with `like`'s levels and steps: it repeats along an axis that it lacks,
+// and gives its nearest step. It has one level or as many.
+FieldPtr broadcast(const FieldPtr& field, const FieldInfo& like);
+
+// Missing wherever `keeps` refuses the value of `mask`, which broadcast() must be able to fit to it.
+FieldPtr maskedBy(const FieldPtr& field, const FieldPtr& mask, std::function<bool(float)> keeps,
+                  const std::string& assumption);
+
+}  // namespace fluxscope
