@@ -50,9 +50,10 @@ const Currents& currentsOf(const Source& source) {
         if (skipped.name == "current_east" || source.fields.empty())
             source.field(skipped.name);  // throws, with the reason
     }
-    throw Error("no currents were recognised in " + source.files.front(),
-                "name them with --set VAR.standard_name=eastward_sea_water_velocity and "
-                "northward_sea_water_velocity");
+    throw Error(
+        "no currents were recognised in " + source.files.front(),
+        "name them with --set VAR.standard_name=sea_water_x_velocity and sea_water_y_velocity if they run "
+        "along the grid, or else eastward_sea_water_velocity and northward_sea_water_velocity");
 }
 
 double defaultStepSeconds(const Grid& grid) { return std::clamp(typicalCellSideM(grid) / 2, 1.0, 3600.0); }

@@ -98,7 +98,19 @@ std::vector<const Variable*> CfFile::candidates(const Variable& variable, Role w
     };
     for (const Dimension& dimension : variable.dimensions) consider(coordinateOf(dimension));
     for (const std::string& name : split(variable.text("coordinates"), " ,")) consider(find(name, variable));
+    for (const Dimension& dimension : variable.dimensions) {
+        // FVCOM gives its layers at the nodes, for the currents in its triangles too.
+        const Variable* layers =
+            wanted == Role::Vertical && found.empty() ? find(dimension.name, variable) : nullptr;
+        if (layers && layers->attribute("formula_terms") && indexOf(*layers, dimension) >= 0)
+            found.push_back(layers);
+    }
     const bool horizontal = wanted == Role::Longitude || wanted == Role::Latitude;
+    // MOM's axes are only nominal, and it does not link its variables to their true positions.
+    for (auto at = byBaseName_.lower_bound("geol");
+         horizontal && at != byBaseName_.end() && at->first.starts_with("geol"); ++at) {
+        if (at->second->dimensions.size() == 2) consider(at->second);
+    }
     // Explicit positions outrank axes that only claim to be longitude and latitude.
     if (horizontal && !found.empty())
         return {*std::ranges::max_element(found, {}, [](auto* each) { return each->dimensions.size(); })};

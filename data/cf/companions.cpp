@@ -1,9 +1,12 @@
 #include "data/cf/companions.h"
 
 #include <algorithm>
+#include <cmath>
+#include <functional>
 #include <set>
 
 #include "data/cf/cf_file.h"
+#include "data/cf/packing.h"
 
 namespace fluxscope {
 namespace {
@@ -23,10 +26,57 @@ bool isConstant(const Header& header, const Variable& variable) {
            });
 }
 
+using Indices = std::vector<size_t>;
+
 struct Loan {
     DatasetPtr lender;
     const Variable* variable;
+    std::vector<Indices> orders;  // for each dimension, as `matching` gives them
 };
+
+const Variable* axisOf(const Dataset& dataset, const Dimension& dimension) {
+    const Variable* axis = dataset.header().variable(dimension.name);
+    return axis && axis->dimensions.size() == 1 && axis->type != SampleType::Other ? axis : nullptr;
+}
+
+// Where the lender keeps each point of the borrower's axis, which may have been cut or turned round since.
+// Empty if they agree, and nothing if it lacks a point.
+std::optional<Indices> matching(const Dataset& own, size_t length, const Dataset& lender,
+                                const Dimension& dimension) {
+    const Variable* wanted = axisOf(own, dimension);
+    const Variable* offered = axisOf(lender, dimension);
+    if (!wanted || !offered) return length == dimension.length ? std::optional(Indices()) : std::nullopt;
+    const std::vector<double> points = Packing::readCoordinate(lender, *offered);
+    const std::vector<double> needed = Packing::readCoordinate(own, *wanted);
+    const double period = roleOf(*offered) == Role::Longitude ? 360 : std::numeric_limits<double>::infinity();
+    const auto agree = [&](double a, double b) {
+        return std::abs(std::remainder(a - b, period)) <= 2e-7 * (std::abs(a) + std::abs(b)) + 1e-6;
+    };
+    if (std::ranges::equal(needed, points, agree)) return Indices();
+    Indices indices;
+    for (const double point : needed) {
+        indices.push_back(std::ranges::find_if(points, std::bind_front(agree, point)) - points.begin());
+        if (indices.back() == points.size()) return {};
+    }
+    return indices;
+}
+
+void readReordered(const Loan& loan, const Slab& slab, std::span<std::byte> samples) {
+    Slab whole = {Indices(slab.count.size()), {}};
+    for (const Dimension& dimension : loan.variable->dimensions) whole.count.push_back(dimension.length);
+    const size_t width = sampleBytes(loan.variable->type);
+    std::vector<std::byte> stored(product(whole.count) * width);
+    loan.lender->read(*loan.variable, whole, stored);
+    for (size_t n = 0; n * width < samples.size(); ++n) {
+        size_t from = 0;
+        for (size_t d = slab.count.size(), rest = n, stride = 1; d-- > 0;
+             rest /= slab.count[d], stride *= whole.count[d]) {
+            const size_t index = slab.start[d] + rest % slab.count[d];
+            from += stride * (loan.orders[d].empty() ? index : loan.orders[d][index]);
+        }
+        std::copy_n(&stored[from * width], width, &samples[n * width]);
+    }
+}
 
 class Borrower final : public Dataset {
 public:
@@ -38,16 +88,24 @@ public:
             names.insert(variable.name);
             for (const Dimension& dimension : variable.dimensions) lengths[dimension.name] = dimension.length;
         }
-        const auto clashes = [&](const Dimension& dimension) {
-            return lengths.contains(dimension.name) && lengths.at(dimension.name) != dimension.length;
-        };
-        for (const Loan& offer : offers) {
-            if (std::ranges::any_of(offer.variable->dimensions, clashes) ||
-                !names.insert(offer.variable->name).second)
-                continue;
-            header_.variables.push_back(*offer.variable);
-            header_.variables.back().attributes[borrowedMark] = {};
-            lenders_[offer.variable->name] = offer.lender;
+        std::map<std::pair<const Dataset*, std::string>, std::optional<Indices>> matches;
+        for (Loan loan : offers) {
+            if (names.contains(loan.variable->name)) continue;
+            Variable variable = *loan.variable;
+            for (Dimension& dimension : variable.dimensions) {
+                const auto [match, isNew] =
+                    matches.try_emplace({loan.lender.get(), dimension.name}, Indices());
+                if (isNew && lengths.contains(dimension.name))
+                    match->second = matching(*own_, lengths.at(dimension.name), *loan.lender, dimension);
+                if (!match->second) break;
+                loan.orders.push_back(*match->second);
+                if (!match->second->empty()) dimension.length = match->second->size();
+            }
+            if (loan.orders.size() < variable.dimensions.size()) continue;
+            variable.attributes[borrowedMark] = {};
+            names.insert(variable.name);
+            loans_.emplace(variable.name, std::move(loan));
+            header_.variables.push_back(std::move(variable));
         }
     }
 
@@ -55,14 +113,20 @@ public:
     const Header& header() const override { return header_; }
 
     void read(const Variable& variable, const Slab& slab, std::span<std::byte> samples) const override {
-        const auto lender = lenders_.find(variable.name);
-        (lender == lenders_.end() ? own_ : lender->second)->read(variable, slab, samples);
+        const auto found = loans_.find(variable.name);
+        if (found == loans_.end()) {
+            own_->read(variable, slab, samples);
+        } else if (const Loan& loan = found->second; std::ranges::all_of(loan.orders, &Indices::empty)) {
+            loan.lender->read(*loan.variable, slab, samples);
+        } else {
+            readReordered(loan, slab, samples);
+        }
     }
 
 private:
     DatasetPtr own_;
     Header header_;
-    std::map<std::string, DatasetPtr> lenders_;
+    std::map<std::string, Loan> loans_;
 };
 
 }  // namespace

@@ -87,9 +87,15 @@ public:
         placeInDepth(variable, field);
         for (const int free : freeDimensions(field)) {
             const Dimension& dimension = variable.dimensions[free];
-            if (dimension.length > 1)
+            if (dimension.length > 1 && variable.name == "tmask" && !field.info.depth) {
+                // NEMO's mesh file gives its levels no depths, and a mask needs none.
+                numberLevels(field, dimension);
+                field.dimensionOf[1] = free;
+                field.info.assumptions.emplace_back("Its levels are numbered from 0, and are not in metres.");
+            } else if (dimension.length > 1) {
                 throw Unplaceable("its dimension " + dimension.name +
                                   " has no coordinate of time or of depth");
+            }
         }
         field.packing = packingOf(variable);
         const auto chunkAlong = [&](int d) -> int {
@@ -109,6 +115,12 @@ private:
         return Packing(variable);
     } catch (const Error& error) {
         throw Unplaceable(error.cause, error.remedy, error.questions);
+    }
+
+    static void numberLevels(StoredField& field, const Dimension& levels) {
+        std::vector<double> numbers(levels.length);
+        std::iota(numbers.begin(), numbers.end(), 0);
+        field.info.depth = axisThrough(numbers);
     }
 
     // Those that are none of its axes yet, the longest first.
@@ -196,9 +208,7 @@ private:
                 field.terrain = remembered(formulas_, &vertical, [&] {
                     return std::make_shared<const TerrainFormula>(readTerrainFormula(file_, vertical, along));
                 });
-                std::vector<double> numbers(along.length);
-                std::iota(numbers.begin(), numbers.end(), 0);
-                field.info.depth = axisThrough(numbers);
+                numberLevels(field, along);
                 field.bottomFirst = field.terrain->bottomFirst;
                 return;
             }
@@ -239,6 +249,11 @@ Interpreter::Interpreter(const std::map<std::string, std::string>& overrides) {
 }
 
 Header Interpreter::withOverrides(Header header) {
+    if (const auto global = header.attributes.find("missing_value"); global != header.attributes.end()) {
+        for (Variable& variable : header.variables) {
+            if (roleOf(variable) == Role::None) variable.attributes.insert(*global);
+        }
+    }
     // They are in order of their keys, so those for * come first and a variable's own prevail.
     for (Override& entry : overrides_) {
         for (Variable& variable : header.variables) {

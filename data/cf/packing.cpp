@@ -55,7 +55,7 @@ Packing::Packing(const Variable& variable, AsCoordinate)
       scale_(numberOr(variable, "scale_factor", 1)),
       offset_(numberOr(variable, "add_offset", 0)) {
     if (variable.type == SampleType::Other) throw Error(variable.name + " does not hold numbers");
-    for (const char* name : {"_FillValue", "missing_value"}) {
+    for (const char* name : {"_FillValue", "missing_value", "MissingValue"}) {
         if (const Attribute* attribute = variable.attribute(name)) addMarkers(*attribute);
     }
     hasOwnMarkers_ = !markers_.empty();
@@ -74,6 +74,11 @@ Packing::Packing(const Variable& variable) : Packing(variable, AsCoordinate{}) {
                            "cells cannot be told from data",
                        "give the stored one with --set " + variable.name + "._FillValue=NUMBER",
                        {{variable.name, "_FillValue"}});
+    }
+    // No measured quantity is so large, but many a fill value that its file does not declare.
+    if (isReal(type_) && !variable.attribute("valid_range") && !variable.attribute("valid_max")) {
+        most_ = 9.9e29;
+        least_ = -most_;
     }
     if (const Attribute* range = variable.attribute("valid_range"); range && range->numbers.size() == 2) {
         narrowRange(*range, range->numbers[0], range->numbers[1]);

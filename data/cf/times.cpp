@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <filesystem>
+#include <functional>
 #include <regex>
 
 #include "data/core/text.h"
@@ -18,6 +19,16 @@ bool isMonthAxis(const Variable& time, const std::vector<double>& stamps) {
                        (isOneOf(units, {"", "1"}) && lowerCase(baseName(time.name)) == "month");
     return named && !contains(units, "since") && std::ranges::min(stamps) >= 0 &&
            std::ranges::max(stamps) <= 12;
+}
+
+// CDO's absolute time: 20100715.5 is noon of that day.
+double secondsOfDigits(Calendar calendar, double stamp) {
+    const int digits = stamp > 0 && stamp < 1e9 ? static_cast<int>(stamp) : 0;
+    const Date date = {digits / 10000, digits / 100 % 100, digits % 100,
+                       std::round((stamp - digits) * secondsPerDay)};
+    if (digits == 0 || !exists(calendar, {date.year, date.month, date.day}))
+        throw Unplaceable("its time, " + numberText(stamp) + ", is not a date");
+    return toSeconds(calendar, date);
 }
 
 // A float holds 4160 days only to 42 s, which would turn 01:00 into 00:59:46. The roundest time that the
@@ -108,12 +119,12 @@ FileTimes monthsOfTheYear(const std::vector<double>& months) {
 }
 
 FileTimes readTimes(const CfFile& file, const Variable& time) {
-    const auto calendar =
-        time.attribute("calendar") ? calendarNamed(time.text("calendar")) : Calendar::Standard;
+    // GFDL's models write calendar_type.
+    const std::string named = time.text(time.attribute("calendar") ? "calendar" : "calendar_type");
+    const auto calendar = named.empty() ? Calendar::Standard : calendarNamed(named);
     if (!calendar) {
-        throw ask("the calendar of " + time.name + ", '" + time.text("calendar") + "', is not one of CF's",
-                  time.name, "calendar",
-                  {"standard", "noleap", "360_day", "all_leap", "julian", "proleptic_gregorian"});
+        throw ask("the calendar of " + time.name + ", '" + named + "', is not one of CF's", time.name,
+                  "calendar", {"standard", "noleap", "360_day", "all_leap", "julian", "proleptic_gregorian"});
     }
     std::vector<double> stamps = file.values(time);
     if (isMonthAxis(time, stamps)) {
@@ -121,14 +132,22 @@ FileTimes readTimes(const CfFile& file, const Variable& time) {
         for (double& stamp : stamps) stamp += countsFromZero ? 1 : 0;
         return monthsOfTheYear(stamps);
     }
-    const std::vector<double> bounds = file.bounds(time, 2);
-    FileTimes times{.axis = {.calendar = *calendar, .hasEpoch = !conversionFactor(time.text("units"), "s")}};
+    std::vector<double> bounds = file.bounds(time, 2);
+    std::string spelling = time.text("units");
+    if (spelling.starts_with("day as %Y%m%d")) {
+        for (auto* values : {&stamps, &bounds})
+            std::ranges::transform(*values, values->begin(), std::bind_front(secondsOfDigits, *calendar));
+        spelling = "seconds since 1970-01-01";
+    } else if (isOneOf(lowerCase(spelling), {"year", "years", "yr", "decimal year", "decimal years"}) &&
+               std::ranges::min(stamps) >= 1000 && std::ranges::max(stamps) < 3000) {
+        spelling = "years since 0000-01-01";
+    }
+    FileTimes times{.axis = {.calendar = *calendar, .hasEpoch = !conversionFactor(spelling, "s")}};
     if (!times.axis.hasEpoch)
         times.assumptions.push_back(time.name +
                                     " has no starting date, so times are given as days from its zero.");
     try {
-        const TimeUnits units(*calendar,
-                              time.text("units") + (times.axis.hasEpoch ? "" : " since 1970-01-01"));
+        const TimeUnits units(*calendar, spelling + (times.axis.hasEpoch ? "" : " since 1970-01-01"));
         if (units.countsMonths()) times.assumptions.emplace_back("Time counts calendar months or years.");
         bool boundsFit = !bounds.empty();
         for (size_t k = 0; k < stamps.size() && boundsFit; ++k) {

@@ -4,6 +4,7 @@
 #include <array>
 
 #include "data/core/lazy.h"
+#include "data/core/text.h"
 #include "data/device/parallel.h"
 #include "data/field/derived.h"
 #include "data/field/fixed_depths.h"
@@ -42,6 +43,25 @@ const Joined* withStandardName(const std::vector<Joined>& all, std::string_view 
             best = &each;
     }
     return best;
+}
+
+// The names that ROMS, NEMO, MOM, POP and MITgcm use where they write no standard name.
+constexpr std::array<Naming, 5> modelNamings{{
+    {"u_eastward", "v_northward", false},
+    {"u", "v", true},
+    {"uo", "vo", true},
+    {"vozocrtx", "vomecrty", true},
+    {"UVEL", "VVEL", true},
+}};
+
+const Joined* withModelName(const std::vector<Joined>& all, const std::string& name) {
+    const Joined* found = named(all, name);
+    if (!found || found->fault || !found->info().standardName.empty()) return nullptr;
+    // Anything may be called u, so it must lie on ROMS's own points.
+    const bool isOfRoms = std::ranges::any_of(found->variable.dimensions, [](const Dimension& each) {
+        return isOneOf(each.name, {"xi_u", "eta_v"});
+    });
+    return name.size() > 1 || isOfRoms ? found : nullptr;
 }
 
 double toMetresPerSecond(const FieldInfo& info) {
@@ -149,8 +169,9 @@ std::array<FieldPtr, 2> horizontalCurrents(const Joined& u, const Joined& v, boo
         if (components->wereStaggered) origin = " are averaged from the faces of cells to their centres";
     }
     const FieldInfo& centred = components->fields[0]->info();
-    // Where the axes are longitude and latitude, x is east and y is north, whichever way the file runs.
-    if (alongGrid &&
+    // What crosses the faces of cells runs along the grid, whatever it is called. Where the axes are
+    // longitude and latitude, x is east and y is north, whichever way the file runs.
+    if ((alongGrid || components->wereStaggered) &&
         (centred.grid->kind() == Grid::Kind::Curvilinear || centred.grid->kind() == Grid::Kind::Projected)) {
         const Turn middle =
             turnAt(*centred.grid, u.signs, (centred.grid->nx() - 1) / 2.0, (centred.grid->ny() - 1) / 2.0);
@@ -192,13 +213,22 @@ FieldPtr verticalCurrent(const FieldPtr& w, const FieldInfo& horizontal) {
 
 void addCurrents(std::vector<Joined>& variables, std::vector<SkippedVariable>& skipped) {
     std::optional<Error> fault;
-    for (const Naming& naming : namings) {
-        const Joined* u = withStandardName(variables, naming.first);
-        const Joined* v = withStandardName(variables, naming.second);
+    struct Pair {
+        const Joined* u;
+        const Joined* v;
+        bool alongGrid;
+    };
+    std::vector<Pair> pairs;
+    pairs.reserve(namings.size() + modelNamings.size());
+    for (const auto& [u, v, alongGrid] : namings)
+        pairs.push_back({withStandardName(variables, u), withStandardName(variables, v), alongGrid});
+    for (const auto& [u, v, alongGrid] : modelNamings)
+        pairs.push_back({withModelName(variables, u), withModelName(variables, v), alongGrid});
+    for (const auto& [u, v, alongGrid] : pairs) {
         if (!u || !v) continue;
         try {
             const std::shared_ptr<const TerrainFormula> terrain = u->terrain;
-            for (const FieldPtr& derived : horizontalCurrents(*u, *v, naming.alongGrid, variables)) {
+            for (const FieldPtr& derived : horizontalCurrents(*u, *v, alongGrid, variables)) {
                 std::erase_if(variables,
                               [&](const Joined& own) { return own.info().name == derived->info().name; });
                 variables.push_back({.field = derived, .terrain = terrain});
@@ -215,17 +245,22 @@ void addCurrents(std::vector<Joined>& variables, std::vector<SkippedVariable>& s
 
 void linkCurrents(Source& source) {
     const auto find = [&](std::string FieldInfo::* key, const char* value) {
-        const auto found = std::ranges::find_if(
-            source.fields, [&](const FieldPtr& field) { return field->info().*key == value; });
+        // ROMS gives omega, the flow through its tilted levels, the standard name of w.
+        const auto found = std::ranges::find_if(source.fields, [&](const FieldPtr& field) {
+            return field->info().*key == value && field->info().name != "omega";
+        });
         return found == source.fields.end() ? nullptr : *found;
     };
     const FieldPtr east = find(&FieldInfo::name, "current_east");
     const FieldPtr north = find(&FieldInfo::name, "current_north");
     if (!east || !north || east->info().standardName != "eastward_sea_water_velocity") return;
     source.currents = {east, north};
+    FieldPtr w = find(&FieldInfo::standardName, "upward_sea_water_velocity");
+    if (const FieldPtr ofRoms = find(&FieldInfo::name, "w");
+        !w && ofRoms && ofRoms->nativeLevels() && ofRoms->info().standardName.empty())
+        w = ofRoms;
     try {
-        if (const FieldPtr w = find(&FieldInfo::standardName, "upward_sea_water_velocity"))
-            source.currents->up = verticalCurrent(w, east->info());
+        if (w) source.currents->up = verticalCurrent(w, east->info());
     } catch (const Error& error) {
         source.skipped.push_back({"current_up", error.what(), error.questions});
     }

@@ -6,6 +6,7 @@
 #include "data/chunks/byte_source.h"
 #include "data/core/error.h"
 #include "data/gdal/gdal_datasets.h"
+#include "data/gdal/zip_store.h"
 #include "data/netcdf/hdf5_dataset.h"
 #include "data/netcdf/netcdf_dataset.h"
 #include "data/zarr/zarr_dataset.h"
@@ -46,6 +47,7 @@ Format formatOf(const std::string& path) {
     if (startsWithAny({"CDF\1", "CDF\2", "CDF\5"})) return Format::ClassicNetcdf;
     if (startsWithAny({"\x0e\x03\x13\x01"})) return Format::Hdf4;
     if (startsWithAny({"II*\0"sv, "MM\0*"sv, "II+\0"sv, "MM\0+"sv})) return Format::Tiff;
+    if (startsWithAny({"PK\3\4"})) return Format::Zip;
     if (isGrib(start)) return Format::Grib;
     return isHdf5(file) ? Format::Hdf5 : Format::Unknown;
 }
@@ -66,6 +68,8 @@ std::shared_ptr<const Dataset> openDataset(const std::string& path, Format forma
             return openGrib(path);
         case Format::Zarr:
             return openZarr(path);
+        case Format::Zip:
+            return openZarr(zipStore(path));
         default:
             throw Error(path + " is not a NetCDF file, nor HDF, GeoTIFF, GRIB or Zarr",
                         "unpack or convert it, or check that it came whole");

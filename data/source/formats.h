@@ -8,7 +8,7 @@
 
 namespace fluxscope {
 
-enum class Format { Unknown, ClassicNetcdf, Hdf5, Hdf4, Tiff, Grib, Zarr };
+enum class Format { Unknown, ClassicNetcdf, Hdf5, Hdf4, Tiff, Grib, Zarr, Zip };
 
 // Throws if the file cannot be read.
 Format formatOf(const std::string& path);

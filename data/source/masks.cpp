@@ -39,7 +39,8 @@ bool isOfTheSea(const Joined& variable) {
 }
 
 bool canFit(const FieldInfo& mask, const FieldInfo& field) {
-    return (mask.levelCount() == 1 || mask.levelCount() == field.levelCount()) &&
+    return (mask.levelCount() == 1 || mask.levelCount() == field.levelCount() ||
+            (!field.depth && mask.name == "tmask")) &&
            (mask.stepCount() == 1 || field.stepCount() > 1);
 }
 
@@ -62,7 +63,7 @@ const Joined* landMaskFor(const Joined& variable, const std::vector<Joined>& all
 
 void maskLand(Joined& variable, const std::vector<Joined>& all) {
     // The grid's own constants, such as its depth, are needed on land too.
-    const bool isConstant = !variable.info().time && !variable.info().depth;
+    const bool isConstant = !variable.info().time && !variable.info().depth && !isOfTheSea(variable);
     const Joined* mask = isConstant || waterValueOf(variable) ? nullptr : landMaskFor(variable, all);
     if (!mask) return;
     // A face between water and land, where the mask is a half, is land.

@@ -37,9 +37,11 @@ bool holdsData(const fs::directory_entry& entry) {
     std::error_code error;
     if (isSidecar(entry.path())) return false;
     if (entry.is_directory(error)) return isZarrStore(entry.path());
-    if (extensions.contains(extensionOf(entry.path()))) return true;
+    if (extensions.contains(extensionOf(entry.path())) || entry.path().string().ends_with(".zarr.zip"))
+        return true;
     try {
-        return entry.is_regular_file(error) && formatOf(entry.path()) != Format::Unknown;
+        const Format format = entry.is_regular_file(error) ? formatOf(entry.path()) : Format::Unknown;
+        return format != Format::Unknown && format != Format::Zip;
     } catch (const Error&) {
         return false;  // neither named as data nor ours to read
     }

@@ -11,30 +11,13 @@
 #include "data/source/masks.h"
 #include "data/source/open_datasets.h"
 #include "data/source/paths.h"
+#include "data/source/same_run.h"
 #include "data/source/series.h"
 #include "data/source/terrain.h"
 #include "data/units/carbon_flux.h"
 
 namespace fluxscope {
 namespace {
-
-// Two models or ensemble members can follow each other in time and still not be one series. A model's cell
-// areas are filed under whichever member came first, so a file of constants need only be the model's.
-void checkSameRun(const Dataset& dataset, std::map<std::string, const Dataset*>& firstToName) {
-    const Attributes& own = dataset.header().attributes;
-    const bool isConstant = std::ranges::none_of(
-        dataset.header().variables, [](const Variable& each) { return roleOf(each) == Role::Time; });
-    for (const std::string key : {"source_id", "model_id", "variant_label", "member_id", "realization",
-                                  "physics_version", "initialization_method"}) {
-        if (!own.contains(key) || (isConstant && !isOneOf(key, {"source_id", "model_id"}))) continue;
-        const Dataset& first = *firstToName.try_emplace(key, &dataset).first->second;
-        const std::string& theirs = first.header().attributes.at(key).text;
-        if (theirs == own.at(key).text) continue;
-        throw Error(first.path() + " and " + dataset.path() + " differ in their " + key + " (" + theirs +
-                        " and " + own.at(key).text + ")",
-                    "open them separately");
-    }
-}
 
 bool isSkipped(const Source& source, const std::string& name) {
     return std::ranges::count(source.skipped, name, &SkippedVariable::name) > 0;
@@ -47,11 +30,10 @@ std::vector<std::vector<StoredField>> readFiles(Source& source, const Progress& 
     std::map<std::string, size_t> places;
     const std::vector<DatasetPtr> datasets = withCompanions(openDatasets(source.files, progress));
     const auto& first = datasets.front();
-    std::map<std::string, const Dataset*> firstToName;
+    checkSameRun(datasets);
     for (size_t k = 0; k < datasets.size(); ++k) {
         progress.throwIfCancelled();
         const auto& dataset = datasets[k];
-        checkSameRun(*dataset, firstToName);
         Interpretation found = interpreter.interpret(dataset);
         for (StoredField& field : found.fields) {
             const auto [place, isNew] = places.emplace(field.info.name, variables.size());

@@ -120,12 +120,24 @@ private:
             double number = 0;
             const auto [end, error] = std::from_chars(rest_.data(), rest_.data() + rest_.size(), number);
             rest_.remove_prefix(end - rest_.data());
-            append(numberText(std::pow(number, sign * power())), 1);
-            return error == std::errc();
+            const bool isLeading = units_.product.empty() && sign > 0;
+            int exponent = power();
+            // A later number counts the unit after it: "8day-1" and "/8 days" are per eight days.
+            while (!isLeading && exponent == 1 && (skip(' ') || skip('-'))) {
+            }
+            const std::string_view counted = isLeading || exponent != 1 ? "" : word();
+            if (!counted.empty()) exponent = power();
+            append(numberText(std::pow(number, sign * exponent)), 1);
+            return error == std::errc() && (counted.empty() || symbol(counted, sign, exponent));
         }
-        const std::string_view word(rest_.begin(), std::ranges::find_if_not(rest_, isLetter));
-        rest_.remove_prefix(word.size());
-        return !word.empty() && symbol(word, sign, power());
+        const std::string_view name = word();
+        return !name.empty() && symbol(name, sign, power());
+    }
+
+    std::string_view word() {
+        const std::string_view letters(rest_.begin(), std::ranges::find_if_not(rest_, isLetter));
+        rest_.remove_prefix(letters.size());
+        return letters;
     }
 
     bool symbol(std::string_view word, int sign, int exponent) {

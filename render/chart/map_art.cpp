@@ -85,7 +85,8 @@ Lines traced(const Chart& chart, const QPolygonF& corners) {
 
 std::vector<GraticuleLine> graticuleOf(const Chart& chart) {
     const auto spacingFor = [](double span) {
-        for (const double spacing : {0.01, 0.02, 0.05, 0.1, 0.2, 0.5, 1., 2., 5., 10., 15.}) {
+        for (const double spacing :
+             {0.001, 0.002, 0.005, 0.01, 0.02, 0.05, 0.1, 0.2, 0.5, 1., 2., 5., 10., 15.}) {
             if (span / spacing <= 8) return spacing;
         }
         return 30.0;

@@ -29,7 +29,7 @@ float voxelLength(const Medium& medium, Vec3 direction) {
     const Vec3 perUnit = {shape.nx / medium.space.size.x, shape.ny / medium.space.size.y,
                           shape.nz / medium.space.size.z};
     // On the globe a ray may cross the shell at any angle, and one that grazes it runs long.
-    if (medium.space.globe) return 1 / std::max({perUnit.x, perUnit.y, perUnit.z / 2});
+    if (medium.space.globe) return 1 / std::max({perUnit.x, perUnit.y, perUnit.z});
     return 1 / length({direction.x * perUnit.x, direction.y * perUnit.y, direction.z * perUnit.z});
 }
 

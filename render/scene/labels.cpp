@@ -11,7 +11,8 @@ namespace {
 
 QString degreesLabel(double degrees, int decimals, const char* hemisphere) {
     const double size = std::abs(degrees);
-    return (decimals < 0 ? QString::number(size) : QString::number(size, 'f', decimals)) + "°" + hemisphere;
+    return (decimals < 0 ? QString::number(size, 'g', 7) : QString::number(size, 'f', decimals)) + "°" +
+           hemisphere;
 }
 
 }  // namespace

@@ -32,6 +32,18 @@ SourceSpec sea(const std::vector<double>& days = {0, 2, 4, 6}) {
              .write()}};
 }
 
+SourceSpec steady(const std::vector<double>& lon, const std::vector<double>& lat,
+                  const NetcdfBuilder::Values& east, const NetcdfBuilder::Values& north) {
+    return {{NetcdfBuilder(scratchPath())
+                 .lat(lat)
+                 .lon(lon)
+                 .variable("u", {"lat", "lon"}, east,
+                           {{"units", "m/s"}, {"standard_name", "eastward_sea_water_velocity"}})
+                 .variable("v", {"lat", "lon"}, north,
+                           {{"units", "m/s"}, {"standard_name", "northward_sea_water_velocity"}})
+                 .write()}};
+}
+
 std::string faultOf(const Options& options, const SourceSpec& source = sea()) {
     return errorOf([&] { run("advect", source, options); }).what();
 }
@@ -62,6 +74,27 @@ private slots:
         const Result path = run("advect", sea(), {{"from", "17.5,0"}, {"days", "5"}});
         QCOMPARE(path.table.rows.size(), 3U);
         CHECK_CONTAINS(path.notes.back(), "1 particle left the grid");
+    }
+
+    void aPathCrossesThePole() {
+        // A turn about the axis through 90°E, at a degree a day, which runs north along the prime meridian.
+        const double speed = earthRadiusM * radiansPerDegree / secondsPerDay;
+        const auto east = [=](At at) {
+            return speed * std::sin(at["lon"] * radiansPerDegree) * std::sin(at["lat"] * radiansPerDegree);
+        };
+        const auto north = [=](At at) { return speed * std::cos(at["lon"] * radiansPerDegree); };
+        const Result path = run("advect", steady(evenly(0, 2, 180), evenly(-89, 2, 90), east, north),
+                                {{"from", "0,85"}, {"days", "10"}});
+        CHECK_NEAR(std::abs(cell(path, "lon", 10)), 180, 0.5);
+        CHECK_NEAR(cell(path, "lat", 10), 85, 0.05);
+    }
+
+    void aFastPathDoesNotJumpAThinWall() {
+        const auto east = [](At at) { return at.index("lon") == 50 ? NAN : 2.0; };
+        const Result path =
+            run("advect", steady(evenly(0, 0.01, 100), evenly(0, 0.01, 10), east, [](At) { return 0; }),
+                {{"from", "0.1,0.05"}, {"days", "2"}});
+        CHECK_NEAR(cell(path, "lon", path.table.rows.size() - 1), 0.45, 0.05);
     }
 
     void startsAreEvenByAreaAndInTheWater() {

@@ -232,7 +232,7 @@ private slots:
         const auto map = [](const std::string& member) {
             return square().global("variant_label", member).variable("v", {"lat", "lon"}, one).write();
         };
-        CHECK_CONTAINS(faultOf({{map("r1"), map("r1")}}).what(), "no time axis");
+        CHECK_CONTAINS(faultOf({{map("r1"), map("r1")}}).what(), "no time to order them");
         CHECK_CONTAINS(faultOf({{map("r1"), map("r2")}}).what(), "variant_label");
     }
 

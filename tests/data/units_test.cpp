@@ -34,6 +34,10 @@ private slots:
         QCOMPARE(*conversionFactor("centimeter/s", "m s-1"), 0.01);
         QCOMPARE(*conversionFactor("cms-1", "m s-1"), 0.01);
         QCOMPARE(*conversionFactor("METERS", "m"), 1.0);
+        for (const char* units :
+             {"gC m-2 8day-1", "g m-2 8 d-1", "gC/m2/8day", "g/m^2/8-day", "g per m2 per 8 days"})
+            QCOMPARE(*conversionFactor(units, "g m-2 d-1"), 0.125);
+        QCOMPARE(*conversionFactor("1e-3 d-1", "d-1"), 1e-3);
         QCOMPARE(*conversionFactor("km", "m"), 1000.0);
         QCOMPARE(*conversionFactor("ms", "s"), 0.001);
         QCOMPARE(*conversionFactor("µatm", "Pa"), 0.101325);
@@ -43,6 +47,9 @@ private slots:
         QVERIFY(!conversionFactor("C", "A s"));
         QVERIFY(!conversionFactor("C m-2 s-1", "A m-2"));
         QVERIFY(!conversionFactor("ms^-1", "Hz"));
+        QVERIFY(!conversionFactor("deg C", "radian coulomb"));
+        QVERIFY(!conversionFactor("C", "A s"));
+        QVERIFY(!conversionFactor("PSU", "m"));
         QVERIFY(!conversionFactor("s/m", "m/s"));
         QVERIFY(!conversionFactor("degC", "K"));
         for (const char* units :

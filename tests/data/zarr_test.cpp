@@ -1,5 +1,6 @@
 // Reading Zarr. The stores are written here from the specifications, with the codecs' own libraries.
 #include <blosc.h>
+#include <cpl_vsi.h>
 #include <libdeflate.h>
 #include <zstd.h>
 
@@ -279,6 +280,27 @@ class ZarrTest : public QObject {
     Q_OBJECT
 
 private slots:
+    void aZippedStoreIsReadInPlace() {
+        for (const std::string root : {"", "a.zarr/"}) {
+            const std::string path = scratchPath("a.zip");
+            const auto add = [&](const std::string& key, const std::string& bytes) {
+                VSILFILE* entry = VSIFOpenL(("/vsizip/" + path + "/").append(root).append(key).c_str(), "wb");
+                VSIFWriteL(bytes.data(), 1, bytes.size(), entry);
+                VSIFCloseL(entry);
+            };
+            add("notes.txt", "not yet a store");
+            CHECK_CONTAINS(errorOf([&] { openSource({{path}}); }).what(), "not of one Zarr store");
+            add(".zgroup", R"({"zarr_format": 2})");
+            add("v/.zarray",
+                R"({"zarr_format": 2, "shape": [2, 2], "chunks": [1, 2], "dtype": "<f4", "order": "C", "compressor": null, "filters": null, "fill_value": "NaN"})");
+            add("v/1.0", bytesOf(std::vector{3.F, 4.F}));
+            const std::vector<float> values = readAll(
+                *openSource({{path}, {{"*.extent", "0,0,2,2"}, {"*.first_row", "south"}}})->field("v"));
+            QVERIFY(std::isnan(values[0]));
+            QCOMPARE(values[3], 4.F);
+        }
+    }
+
     void readsAnyBoxOfAnyArray() { QVERIFY(holds(anyBoxOfAnyArray)); }
 
     // RFC 3720, B.4: 32 bytes of zeros.

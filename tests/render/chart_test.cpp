@@ -27,8 +27,8 @@ PlacedGrid patchAround(LonLat middle) {
 
 bool isLand(const Chart& chart, const MapArt& art, LonLat place) {
     const QPointF unit = chart.unitOf(place);
-    return art.texture.pixelColor(unit.x() * art.texture.width(), unit.y() * art.texture.height()) ==
-           Qt::green;
+    return art.texture.pixelColor(unit.x() * art.texture.width(), unit.y() * art.texture.height()).green() >
+           128;
 }
 
 }  // namespace

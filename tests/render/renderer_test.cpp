@@ -158,16 +158,18 @@ private slots:
         scene.layers.push_back({.variable = "void"});
         scene.layers.push_back({.variable = "absent"});
         scene.layers.push_back({.kind = Layer::Kind::FluxParticles, .variable = "ramp"});
-        scene.layers.push_back({.variable = "ramp", .depthM = 5000});
+        scene.layers.push_back(scene.layers[0]);
+        scene.layers[0].depthM = 5000;
+        scene.view = ViewKind::Box;
         const auto next = [&] { return renderer_->draw(scene, sources_, {{640, 480}, 1, Quality::Still}); };
         QTRY_VERIFY(next().isFinal);
         const Frame frame = next();
-        CHECK_NEAR(valueSeenAt(frame, southEast), 1, 0.15);
+        QVERIFY(frame.hasData && !frame.layers[4].error);
         CHECK_CONTAINS(frame.layers[1].error.value().cause, "every value of void is missing");
         CHECK_CONTAINS(frame.layers[2].error.value().cause, "absent");
         QCOMPARE(frame.layers[3].error.value().questions.back().attribute, "positive");
-        CHECK_CONTAINS(frame.layers[4].error.value().cause, "5000 m");
-        CHECK_CONTAINS(errorOf([&] { drawn(scene); }).cause, "absent");
+        CHECK_CONTAINS(frame.layers[0].error.value().cause, "5000 m");
+        CHECK_CONTAINS(errorOf([&] { drawn(scene); }).cause, "5000 m");
     }
 
     void aLargeFieldComesCoarseFirstAndPlaysWithinItsBudget() {

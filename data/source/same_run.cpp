@@ -1,0 +1,60 @@
+#include "data/source/same_run.h"
+
+#include <algorithm>
+
+#include "data/cf/cf_file.h"
+#include "data/cf/packing.h"
+#include "data/core/text.h"
+
+namespace fluxscope {
+namespace {
+
+std::map<std::string, std::string> labelsOf(const Dataset& dataset) {
+    const Header& header = dataset.header();
+    std::map<std::string, std::string> labels;
+    const auto take = [&](std::initializer_list<const char*> keys) {
+        for (const char* key : keys) {
+            if (header.attributes.contains(key)) labels[key] = header.attributes.at(key).text;
+        }
+    };
+    take({"source_id", "model_id"});
+    // A model's cell areas are filed under whichever run came first.
+    const auto isArea = [](const Variable& each) {
+        return each.text("standard_name") == "cell_area" || each.name.starts_with("areacell");
+    };
+    const bool isFixed = header.attributes.contains("frequency")
+                             ? header.attributes.at("frequency").text == "fx"
+                             : std::ranges::any_of(header.variables, isArea);
+    if (isFixed && std::ranges::count(header.variables, Role::Time, roleOf) == 0) return labels;
+    take({"variant_label", "member_id", "realization", "physics_version", "initialization_method",
+          "driving_model_id", "driving_model_ensemble_member", "driving_source_id", "driving_variant_label",
+          "experiment_id", "case"});
+    // A scenario continues its historical run. CESM names both, and ends each name with the member's number.
+    if (labels.contains("experiment_id") && contains(lowerCase(labels["experiment_id"]), "hist"))
+        labels.erase("experiment_id");
+    if (labels.contains("case")) labels["case"].erase(0, labels["case"].rfind('.') + 1);
+    for (const Variable& variable : header.variables) {
+        if (variable.text("standard_name") == "realization" && variable.type != SampleType::Other &&
+            std::ranges::count(variable.dimensions, size_t{1}, &Dimension::length) ==
+                std::ssize(variable.dimensions))
+            labels[variable.name] = numberText(Packing::readCoordinate(dataset, variable)[0]);
+    }
+    return labels;
+}
+
+}  // namespace
+
+void checkSameRun(std::span<const std::shared_ptr<const Dataset>> datasets) {
+    std::map<std::string, std::pair<std::string, const Dataset*>> firstToName;
+    for (const auto& dataset : datasets) {
+        for (const auto& [key, label] : labelsOf(*dataset)) {
+            const auto& [theirs, first] = firstToName.try_emplace(key, label, dataset.get()).first->second;
+            if (theirs == label) continue;
+            throw Error(first->path() + " and " + dataset->path() + " differ in their " + key + " (" +
+                            theirs + " and " + label + ")",
+                        "open them separately");
+        }
+    }
+}
+
+}  // namespace fluxscope
