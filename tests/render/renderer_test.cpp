@@ -169,7 +169,7 @@ private slots:
         CHECK_CONTAINS(frame.layers[2].error.value().cause, "absent");
         QCOMPARE(frame.layers[3].error.value().questions.back().attribute, "positive");
         CHECK_CONTAINS(frame.layers[0].error.value().cause, "5000 m");
-        CHECK_CONTAINS(errorOf([&] { drawn(scene); }).cause, "5000 m");
+        CHECK_CONTAINS(errorOf([&] { drawn(scene); }).cause, "absent");
     }
 
     void aLargeFieldComesCoarseFirstAndPlaysWithinItsBudget() {
