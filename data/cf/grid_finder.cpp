@@ -68,9 +68,8 @@ std::optional<KnownGrid> GridFinder::fromExtent(const Variable& variable) {
     const Attribute* extent = variable.attribute("extent");
     if (!extent || !extent->overridden || variable.dimensions.size() < 2) return {};
     const std::vector<double>& edges = extent->numbers;
-    if (edges.size() != 4 || !allFinite(edges) ||
-        !(edges[1] >= -90 && edges[1] < edges[3] && edges[3] <= 90) || edges[0] == edges[2] ||
-        std::abs(edges[2] - edges[0]) > 360) {
+    if (edges.size() != 4 || !allFinite(edges) || edges[1] < -90 || edges[1] >= edges[3] || edges[3] > 90 ||
+        edges[0] == edges[2] || std::abs(edges[2] - edges[0]) > 360) {
         throw ask("its extent, '" + extent->text + "', is not W,S,E,N", "*", "extent", {"-180,-90,180,90"});
     }
     const std::string firstRow = lowerCase(variable.text("first_row"));

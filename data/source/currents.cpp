@@ -197,7 +197,7 @@ FieldPtr verticalCurrent(const FieldPtr& w, const FieldInfo& horizontal) {
     const FieldInfo& info = w->info();
     if (info.time != horizontal.time || !info.depth || !horizontal.depth)
         throw Error(info.name + " is not given at the times and depths of the other components");
-    const FieldPtr up = onGrid(inMetresPerSecond(w, "up"), horizontal.grid);
+    FieldPtr up = onGrid(inMetresPerSecond(w, "up"), horizontal.grid);
     if (info.depth == horizontal.depth) return up;
     // Most models keep it at the tops of their cells.
     const FieldPtr depths =

@@ -25,7 +25,7 @@ bool isSidecar(const fs::path& file) {
     static const std::set<std::string> extensions{".aux",    ".crdownload", ".idx", ".json", ".md5",
                                                   ".met",    ".msk",        ".ovr", ".part", ".prj",
                                                   ".sha256", ".tfw",        ".tmp", ".wld",  ".xml"};
-    return file.filename().string().starts_with('.') || extensions.contains(extensionOf(file));
+    return extensions.contains(extensionOf(file));
 }
 
 // A file that is named as data counts even if it is damaged: leaving it out would make a quiet gap in a
@@ -35,7 +35,7 @@ bool holdsData(const fs::directory_entry& entry) {
                                                   ".hdf5", ".he5", ".hdf",  ".h4",   ".hdf4",   ".tif",
                                                   ".tiff", ".grb", ".grb2", ".grib", ".grib2"};
     std::error_code error;
-    if (isSidecar(entry.path())) return false;
+    if (isSidecar(entry.path()) || entry.path().filename().string().starts_with('.')) return false;
     if (entry.is_directory(error)) return isZarrStore(entry.path());
     if (extensions.contains(extensionOf(entry.path())) || entry.path().string().ends_with(".zarr.zip"))
         return true;
@@ -57,7 +57,6 @@ std::vector<std::string> matchesOf(const std::string& path) {
         throw Error("there is no file " + path, "check the path");
     }
     std::vector<std::string> matches(found.gl_pathv, found.gl_pathv + found.gl_pathc);
-    if (!std::ranges::all_of(matches, isSidecar)) std::erase_if(matches, isSidecar);
     std::ranges::sort(matches);
     return matches;
 }
@@ -93,6 +92,8 @@ std::vector<std::string> expandPaths(std::span<const std::string> paths) {
             }
         }
     }
+    // A glob brings them along, whether the shell expanded it or not.
+    if (!std::ranges::all_of(files, isSidecar)) std::erase_if(files, isSidecar);
     return files;
 }
 

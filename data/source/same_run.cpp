@@ -1,6 +1,7 @@
 #include "data/source/same_run.h"
 
 #include <algorithm>
+#include <format>
 
 #include "data/cf/cf_file.h"
 #include "data/cf/packing.h"
@@ -50,8 +51,8 @@ void checkSameRun(std::span<const std::shared_ptr<const Dataset>> datasets) {
         for (const auto& [key, label] : labelsOf(*dataset)) {
             const auto& [theirs, first] = firstToName.try_emplace(key, label, dataset.get()).first->second;
             if (theirs == label) continue;
-            throw Error(first->path() + " and " + dataset->path() + " differ in their " + key + " (" +
-                            theirs + " and " + label + ")",
+            throw Error(std::format("{} and {} differ in their {} ({} and {})", first->path(),
+                                    dataset->path(), key, theirs, label),
                         "open them separately");
         }
     }

@@ -158,12 +158,18 @@ FLUXSCOPE_LANES void marchVolume(const MarchEye& kernel, const Packet<L>& packet
         for (int n = 0; n < shown; ++n) {
             brightness[n] = 1.F;
             if (light.shadow == 0) continue;
-            const typename L::U start =
-                static_cast<uint32_t>((slice + n * direction) % light.ringLength * light.slicePitch());
-            F darkness = darknessAt(light, texelX + texelXPerT * samples.t[n],
-                                    texelY + texelYPerT * samples.t[n], start);
-            if constexpr (Globe) darkness = darkness * daylight(light, ray.at(samples.t[n]));
-            brightness[n] = 1.F - darkness * light.shadow;
+            const F x = texelX + texelXPerT * samples.t[n];
+            const F y = texelY + texelYPerT * samples.t[n];
+            const int own = slice + n * direction;
+            if constexpr (Globe) {
+                brightness[n] =
+                    1.F -
+                    darknessInShell(light, kernel.slicing, ray.at(samples.t[n]), x, y, own) * light.shadow;
+            } else {
+                const typename L::U start =
+                    static_cast<uint32_t>(own % light.ringLength * light.slicePitch());
+                brightness[n] = 1.F - darknessAt(light, x, y, start) * light.shadow;
+            }
         }
         for (int n = 0; n < shown; ++n) {
             while (!queue.isEmpty() && (queue.nextSlice() - slice) * direction <= n)

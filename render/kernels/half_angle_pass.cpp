@@ -29,7 +29,7 @@ float voxelLength(const Medium& medium, Vec3 direction) {
     const Vec3 perUnit = {shape.nx / medium.space.size.x, shape.ny / medium.space.size.y,
                           shape.nz / medium.space.size.z};
     // On the globe a ray may cross the shell at any angle, and one that grazes it runs long.
-    if (medium.space.globe) return 1 / std::max({perUnit.x, perUnit.y, perUnit.z});
+    if (medium.space.globe) return 1 / std::max({perUnit.x, perUnit.y, perUnit.z / 2});
     return 1 / length({direction.x * perUnit.x, direction.y * perUnit.y, direction.z * perUnit.z});
 }
 
@@ -81,8 +81,13 @@ LightBuffer aimLight(const Shot& shot, const Bounds& lit, const Slicing& slicing
                                                     ? Vec3{0, 1, 0}
                                                     : Vec3{1, 0, 0}));
     view.up = cross(view.right, view.forward);
-    const Extent across = extentAlong(lit, view.right);
-    const Extent up = extentAlong(lit, view.up);
+    const auto covered = [&](Vec3 axis) {
+        const Extent box = extentAlong(lit, axis);
+        const float radius = light.outerRadius;
+        return radius > 0 ? Extent{std::max(box.low, -radius), std::min(box.high, radius)} : box;
+    };
+    const Extent across = covered(view.right);
+    const Extent up = covered(view.up);
     view.position = view.right * across.middle() + view.up * up.middle() +
                     view.forward * (extentAlong(lit, view.forward).low - 1);
 

@@ -213,15 +213,41 @@ FLUXSCOPE_LANES F daylight(const LightBuffer& light, const Vector3<F>& world) {
     return saturate(along(world, light.view.forward) * -4.F);
 }
 
+// The element where a slice's texels start.
+template <class F>
+FLUXSCOPE_LANES auto startOfSlice(const LightBuffer& light, F slice) {
+    const float length = static_cast<float>(light.ringLength);
+    return toWhole(clamp(modulo(slice + 0.5F, length), 0.F, length - 1)) *
+           static_cast<uint32_t>(light.slicePitch());
+}
+
+// Within the globe's shell, light dies out in less than a texel's width, which would draw a ring for each
+// texel. The mean of two places at the same depth, half a texel apart, cancels that.
+template <class F>
+FLUXSCOPE_LANES F darknessInShell(const LightBuffer& light, const Slicing& slicing, const Vector3<F>& world,
+                                  F x, F y, int slice) {
+    const View& view = light.view;
+    const Vec3 aside = (view.right + view.up) * (0.25F * view.pixelSize);
+    const F onward = along(world, aside) / max(-along(world, view.forward), F(0.1F));
+    const F slices =
+        (onward * dot(view.forward, slicing.normal) + dot(aside, slicing.normal)) * (1 / slicing.spacing);
+    F sum = 0.F;
+    for (int side = -1; side <= 1; side += 2) {
+        const float sign = static_cast<float>(side);
+        const F there =
+            clamp(slices * sign + static_cast<float>(slice), 0.F, static_cast<float>(slicing.count - 1));
+        sum = sum + darknessAt(light, max(x + 0.25F * sign, F(0.F)), max(y + 0.25F * sign, F(0.F)),
+                               startOfSlice(light, there));
+    }
+    return sum * 0.5F * daylight(light, world);
+}
+
 // The share of the light that is missing at any point of the world; none outside the lit bounds.
 template <class F>
 FLUXSCOPE_LANES F darknessAt(const LightBuffer& light, const Vector3<F>& world, F slice) {
     const Vector3<F> texel = toPixel(light.view, world);
-    const float length = static_cast<float>(light.ringLength);
-    const F ring = clamp(modulo(slice + 0.5F, length), 0.F, length - 1);
     F darkness = darknessAt(light, clamp(texel.x, 0.F, light.view.width - 1.5F),
-                            clamp(texel.y, 0.F, light.view.height - 1.5F),
-                            toWhole(ring) * static_cast<uint32_t>(light.slicePitch()));
+                            clamp(texel.y, 0.F, light.view.height - 1.5F), startOfSlice(light, slice));
     auto isLit = contains(light.lit, world);
     if (light.outerRadius > 0) {
         const F radius = sqrt(inner(world, world));

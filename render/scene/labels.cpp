@@ -69,7 +69,7 @@ QString dateLabel(const TimeAxis& axis, double step) {
                                ? (steps.back().instant - steps.front().instant) / (steps.size() - 1)
                                : steps.front().durationSeconds();
     const QString iso = QString::fromStdString(isoTime(axis.calendar, secondsAt(axis, step)));
-    const QString day = iso.section('T', 0, 0);
+    QString day = iso.section('T', 0, 0);
     if (spacing > 27 * secondsPerDay) return day.chopped(3);
     if (steps.size() == 1 && spacing == secondsPerDay) return day;
     return spacing > 2 * secondsPerDay ? day : day + " " + iso.section('T', 1).left(5);
