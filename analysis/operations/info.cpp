@@ -71,7 +71,7 @@ std::string asJson(const Source& source, const std::vector<FieldPtr>& fields) {
                   {"attributes", source.attributes}};
     for (const FieldPtr& field : fields) document["variables"].push_back(describe(field->info()));
     for (const SkippedVariable& variable : source.skipped) {
-        document["skipped"].push_back({{"name", variable.name}, {"reason", variable.reason}});
+        document["skipped"].push_back({{"name", variable.name}, {"reason", variable.fault.what()}});
     }
     // Old files have attributes in Latin-1, which JSON cannot hold.
     return document.dump(2, ' ', false, Json::error_handler_t::replace) + "\n";
@@ -145,7 +145,7 @@ std::string asText(const Source& source, const std::vector<FieldPtr>& fields) {
         std::ranges::copy(needsOf(info), std::back_inserter(needs));
     }
     Sections skipped;
-    for (const SkippedVariable& variable : source.skipped) skipped.add(variable.reason, variable.name);
+    for (const SkippedVariable& variable : source.skipped) skipped.add(variable.fault.what(), variable.name);
 
     std::string text = source.files[0];
     if (source.files.size() > 1) text += " and " + counted(source.files.size() - 1, "more file");

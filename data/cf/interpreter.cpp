@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <climits>
+#include <cmath>
 #include <numeric>
 #include <set>
 
@@ -93,8 +94,7 @@ public:
                 field.dimensionOf[1] = free;
                 field.info.assumptions.emplace_back("Its levels are numbered from 0, and are not in metres.");
             } else if (dimension.length > 1) {
-                throw Unplaceable("its dimension " + dimension.name +
-                                  " has no coordinate of time or of depth");
+                chooseAlong(free, field);
             }
         }
         field.packing = packingOf(variable);
@@ -115,6 +115,22 @@ private:
         return Packing(variable);
     } catch (const Error& error) {
         throw Unplaceable(error.cause, error.remedy, error.questions);
+    }
+
+    // Ensemble members, bands and the like are read one at a time.
+    static void chooseAlong(int free, StoredField& field) {
+        const Dimension& dimension = field.variable.dimensions[free];
+        const std::string key = baseName(dimension.name) + "_index";
+        const std::string last = std::to_string(dimension.length - 1);
+        const double index = parseNumber(field.variable.text(key)).value_or(-1);
+        if (index < 0 || index >= dimension.length || index != std::floor(index)) {
+            throw Unplaceable("its dimension " + dimension.name + " has no coordinate of time or of depth",
+                              "choose one index of 0 to " + last + ", as in --set \"*." + key + "=0\"",
+                              {{"*", key, {"0", last}}});
+        }
+        field.chosen.emplace_back(free, index);
+        field.info.assumptions.push_back("Only index " + numberText(index) + " of " + dimension.name +
+                                         " is read.");
     }
 
     static void numberLevels(StoredField& field, const Dimension& levels) {
@@ -284,7 +300,7 @@ Interpretation Interpreter::interpret(const std::shared_ptr<const Dataset>& data
         try {
             result.fields.push_back(reading.place(variable));
         } catch (const Unplaceable& error) {
-            result.skipped.push_back({variable.name, error.what(), error.questions});
+            result.skipped.push_back({variable.name, error});
         }
     }
     return result;

@@ -21,6 +21,7 @@ void StoredField::readInOrder(const Box& box, std::span<float> values) const {
 
     const size_t rank = variable.dimensions.size();
     Slab slab{std::vector<size_t>(rank, 0), std::vector<size_t>(rank, 1)};
+    for (const auto& [dimension, index] : chosen) slab.start[dimension] = index;
     for (size_t axis = 0; axis < 4; ++axis) {
         if (dimensionOf[axis] < 0) continue;
         slab.start[dimensionOf[axis]] = ranges[axis].first;

@@ -23,6 +23,7 @@ struct StoredField {
 
     // Which of the variable's dimensions are the step, the level, j and i; -1 for one that it lacks.
     std::array<int, 4> dimensionOf{-1, -1, -1, -1};
+    std::vector<std::pair<int, size_t>> chosen;  // further dimensions, and the index to read of each
     bool bottomFirst = false;
     int firstColumn = 0;
     AxisSigns signs;

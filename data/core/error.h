@@ -24,6 +24,9 @@ public:
           remedy(std::move(how)),
           questions(std::move(asks)) {}
 
+    // The same, with words before its cause.
+    Error after(const std::string& opening) const { return Error(opening + cause, remedy, questions); }
+
     std::string cause;
     std::string remedy;
     std::vector<Question> questions;

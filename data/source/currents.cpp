@@ -166,7 +166,8 @@ std::array<FieldPtr, 2> horizontalCurrents(const Joined& u, const Joined& v, boo
         }
         components->fields = destaggered(u.field, v.field, grids);
         components->wereStaggered = components->fields[0] != u.field;
-        if (components->wereStaggered) origin = " are averaged from the faces of cells to their centres";
+        if (components->wereStaggered)
+            origin = " are averaged from the faces of cells to their centres (a missing face is a wall)";
     }
     const FieldInfo& centred = components->fields[0]->info();
     // What crosses the faces of cells runs along the grid, whatever it is called. Where the axes are
@@ -239,8 +240,7 @@ void addCurrents(std::vector<Joined>& variables, std::vector<SkippedVariable>& s
         }
     }
     if (!fault) return;
-    for (const char* name : {"current_east", "current_north"})
-        skipped.push_back({name, fault->what(), fault->questions});
+    for (const char* name : {"current_east", "current_north"}) skipped.push_back({name, *fault});
 }
 
 void linkCurrents(Source& source) {
@@ -262,7 +262,7 @@ void linkCurrents(Source& source) {
     try {
         if (w) source.currents->up = verticalCurrent(w, east->info());
     } catch (const Error& error) {
-        source.skipped.push_back({"current_up", error.what(), error.questions});
+        source.skipped.push_back({"current_up", error});
     }
 }
 

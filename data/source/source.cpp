@@ -42,7 +42,7 @@ std::vector<std::vector<StoredField>> readFiles(Source& source, const Progress& 
             variables[place->second].push_back(std::move(field));
         }
         for (SkippedVariable& variable : found.skipped) {
-            if (k > 0) variable.reason = "in " + dataset->path() + ", " + variable.reason;
+            if (k > 0) variable.fault = variable.fault.after("in " + dataset->path() + ", ");
             if (!isSkipped(source, variable.name)) source.skipped.push_back(std::move(variable));
         }
     }
@@ -82,7 +82,7 @@ std::vector<Joined> joinAll(std::vector<std::vector<StoredField>> variables, Sou
             variable.field = joinSeries(std::move(pieces), filesHaveTime);
             joined.push_back(std::move(variable));
         } catch (const Error& error) {
-            source.skipped.push_back({name, error.what(), error.questions});
+            source.skipped.push_back({name, error});
         }
     }
     return joined;
@@ -102,7 +102,7 @@ FieldPtr Source::field(std::string_view name) const {
         return fields[std::ranges::find(names, name, baseName) - names.begin()];
     for (const SkippedVariable& variable : skipped) {
         if (variable.name == name || (fields.empty() && name.empty())) {
-            throw Error(variable.name + " cannot be read: " + variable.reason, {}, variable.questions);
+            throw variable.fault.after(variable.name + " cannot be read: ");
         }
     }
     const std::string where = files.size() == 1 ? files[0] : "the source";
@@ -126,9 +126,7 @@ SourcePtr openSource(const SourceSpec& spec, const Progress& progress) {
     addCurrents(variables, source->skipped);
     applyTerrain(variables);
     for (const Joined& variable : variables) {
-        if (variable.fault)
-            source->skipped.push_back(
-                {variable.info().name, variable.fault->what(), variable.fault->questions});
+        if (variable.fault) source->skipped.push_back({variable.info().name, *variable.fault});
         if (!variable.fault) source->fields.push_back(variable.field);
     }
     for (const FieldPtr& field : source->fields) {

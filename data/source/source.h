@@ -29,8 +29,7 @@ struct Currents {
 
 struct SkippedVariable {
     std::string name;
-    std::string reason;
-    std::vector<Question> questions;  // the metadata that would let it be read, if any would
+    Error fault;  // its questions are the metadata that would let it be read, if any would
 };
 
 struct Source {

@@ -25,9 +25,7 @@ FieldPtr depthsOf(const Joined& variable, const std::vector<Joined>& all,
     const FieldInfo& like = variable.info();
     const auto term = [&](const std::string& name, bool isNeeded) -> Term {
         const Joined* found = name.empty() ? nullptr : named(all, name);
-        if (found && found->fault)
-            throw Error("its levels need " + name + ", and " + found->fault->cause, found->fault->remedy,
-                        found->fault->questions);
+        if (found && found->fault) throw found->fault->after("its levels need " + name + ", and ");
         if (!found && isNeeded)
             throw Error("its levels follow the terrain, and the source lacks their " + name,
                         "open the grid file with it");

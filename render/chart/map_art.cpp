@@ -149,6 +149,8 @@ MapArt drawMapArt(const Chart& chart, QColor landColour, QColor seaColour) {
             }
         }
     }
+    // At the scale of a harbour, the atlas's coast would cut across the data.
+    if (std::max(chart.widthM(), chart.heightM()) < 3e4) art.coasts.clear();
     art.texture.fill(seaColour);
     QPainter painter(&art.texture);
     painter.setRenderHint(QPainter::Antialiasing);

@@ -244,6 +244,21 @@ private slots:
         saveThroughDialog(driver, scratchPath("budget.csv"));
     }
 
+    void aBareArrayIsAskedWhereItLies() {
+        Driver driver;
+        driver.drop({QString::fromStdString(NetcdfBuilder(scratchPath())
+                                                .dimension("y", 18)
+                                                .dimension("x", 36)
+                                                .variable("chl", {"y", "x"}, [](At at) { return at["y"]; })
+                                                .write())});
+        driver.type("extent", "100,0,140,40");
+        driver.type("first_row", "north");
+        QTest::mouseClick(driver.find("apply"), Qt::LeftButton);
+        driver.settled("placed");
+        QVERIFY(driver.studio().frame().picker->pointOf({120, 20}));
+        QCOMPARE(driver.studio().document.workspace().sources.at(0).overrides.at("*.extent"), "100,0,140,40");
+    }
+
     void aBadFileIsNamedAndNothingIsLost() {
         Driver driver;
         driver.drop({QString::fromStdString(madeSea())});

@@ -136,6 +136,19 @@ private slots:
         CHECK_CONTAINS(errorOf([&] { timeOf({member(0), member(1)}); }).cause, "differ in their number");
     }
 
+    void oneMemberOfAnEnsembleIsChosen() {
+        const std::string path =
+            square()
+                .dimension("member", 3)
+                .variable("v", {"lat", "member", "lon"}, [](At at) { return 10 * at["member"] + at["lon"]; })
+                .write();
+        QCOMPARE(readAll(*openSource({{path}, {{"*.member_index", "2"}}})->field("v")),
+                 (std::vector{20.F, 21.F, 20.F, 21.F}));
+        for (const char* index : {"", "3", "0.5"})
+            QCOMPARE(errorOf([&] { kept(path, {{"*.member_index", index}}); }).questions.at(0).attribute,
+                     "member_index");
+    }
+
     void eachFileHasItsOwnPacking() {
         const auto file = [](double day, double scale) {
             return square()

@@ -175,7 +175,7 @@ private slots:
         builder.dimension("a", 2).variable("bare", {"a", "lon"}, one).variable("v", {"lat", "lon"}, one);
         const SourcePtr source = openSource({{builder.write()}});
         QCOMPARE(source->field("")->info().name, "v");
-        CHECK_CONTAINS(source->skipped.at(0).reason, "no longitude and latitude");
+        CHECK_CONTAINS(source->skipped.at(0).fault.cause, "no longitude and latitude");
     }
 
     void theFilesOwnAreasAreUsed() {

@@ -43,7 +43,7 @@ void showVariable(Workspace& workspace, const Source& source, const Subject& sub
     Scene& scene = workspace.scene;
     // A variable that was skipped gets a layer too, whose fault then asks for what it lacks.
     const auto asking = std::ranges::find_if(source.skipped, [&](const SkippedVariable& skipped) {
-        return subject.variable.empty() ? source.fields.empty() && !skipped.questions.empty()
+        return subject.variable.empty() ? source.fields.empty() && !skipped.fault.questions.empty()
                                         : skipped.name == subject.variable;
     });
     const Scene fitting =

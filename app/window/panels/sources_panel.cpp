@@ -77,8 +77,8 @@ private:
                 }
                 for (const SkippedVariable& skipped : source->skipped) {
                     QTreeWidgetItem* item =
-                        addRow(skipped.name, skipped.questions.empty() ? "skipped" : "needs metadata",
-                               QString::fromStdString(skipped.reason));
+                        addRow(skipped.name, skipped.fault.questions.empty() ? "skipped" : "needs metadata",
+                               QString::fromStdString(skipped.fault.what()));
                     item->setForeground(0, palette().placeholderText());
                     item->setData(0, Qt::UserRole, QString::fromStdString(skipped.name));
                 }

@@ -32,7 +32,7 @@ void askWhatToOpen(QWidget* parent, bool folder, const std::function<void(const 
         folder ? "Open a Zarr store, or a folder of files as one series" : "Open files or a workspace",
         folder ? ""
                : "Fields and workspaces (*.nc *.nc4 *.cdf *.h5 *.he5 *.hdf *.tif *.tiff *.grib2 *.grb2 "
-                 "*.fluxscope);;All files (*)");
+                 "*.zarr.zip *.fluxscope);;All files (*)");
     dialog->setFileMode(folder ? QFileDialog::Directory : QFileDialog::ExistingFiles);
     QObject::connect(dialog, &QFileDialog::filesSelected, parent, open);
     dialog->open();

@@ -19,6 +19,16 @@ QString sentence(const std::string& clause) {
     return text + ".";
 }
 
+std::string labelOf(const Question& question) {
+    static const std::map<std::string, std::string> labels = {
+        {"positive", "Positive is"},
+        {"extent", "West, south, east and north edges"},
+        {"first_row", "The first row is in the"},
+        {"date_pattern", "The date in the files' names"}};
+    if (labels.contains(question.attribute)) return labels.at(question.attribute);
+    return question.variable == "*" ? question.attribute : question.variable + " " + question.attribute;
+}
+
 QComboBox* answerBox(const Question& question) {
     auto* box = new QComboBox;
     box->setObjectName(QString::fromStdString(question.attribute));
@@ -81,10 +91,7 @@ QWidget* Notice::questionRow(const std::vector<Question>& questions, int source)
     row->setContentsMargins(0, 6, 0, 0);
     std::map<std::string, QComboBox*> answers;
     for (const Question& question : questions) {
-        row->layout()->addWidget(plainLabel(QString::fromStdString(
-            question.attribute == "positive" ? "Positive is"
-            : question.variable == "*"       ? question.attribute
-                                             : question.variable + " " + question.attribute)));
+        row->layout()->addWidget(plainLabel(QString::fromStdString(labelOf(question))));
         row->layout()->addWidget(answers[question.variable + "." + question.attribute] = answerBox(question));
     }
     auto* apply = new QPushButton("Apply");
