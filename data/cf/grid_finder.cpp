@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "data/cf/mesh_topology.h"
+#include "data/core/remembered.h"
 #include "data/core/text.h"
 #include "data/grid/grid_description.h"
 
@@ -35,12 +36,6 @@ std::optional<GridVariables> onlyPair(const CfFile& file, const Fits& fits) {
 }
 
 }  // namespace
-
-template <class Make>
-KnownGrid GridFinder::remembered(const std::string& key, const Make& make) {
-    const auto found = known_.find(key);
-    return found != known_.end() ? found->second : known_.emplace(key, make()).first->second;
-}
 
 KnownGrid GridFinder::gridOf(const Variable& variable) {
     if (auto grid = fromExtent(variable)) return *grid;
@@ -92,7 +87,7 @@ std::optional<KnownGrid> GridFinder::fromMesh(const Variable& variable) {
     const std::optional<MeshTopology> topology = findMesh(*file_, variable);
     if (!topology) return {};
     const Dimension& along = topology->onTriangles ? topology->triangles : topology->nodes;
-    return remembered("mesh " + topology->corners->name + " " + along.name,
+    return remembered(known_, "mesh " + topology->corners->name + " " + along.name,
                       [&] { return KnownGrid{shelf_.place(readMesh(*file_, *topology)), along}; });
 }
 
@@ -107,7 +102,7 @@ std::optional<KnownGrid> GridFinder::fromPositions(const Variable& variable) {
 
     const std::string areaName = termsOf(variable.text("cell_measures"))["area"];
     const Variable* area = areaName.empty() ? nullptr : file_->find(areaName, variable);
-    KnownGrid grid = remembered(lon[0]->name + " " + lat[0]->name + " " + areaName,
+    KnownGrid grid = remembered(known_, lon[0]->name + " " + lat[0]->name + " " + areaName,
                                 [&] { return shelf_.place(file_, {lon[0], lat[0], area}); });
     if (!areaName.empty() && !area)
         grid.placed.assumptions.push_back("The source lacks its " + areaName +
@@ -128,7 +123,7 @@ std::optional<KnownGrid> GridFinder::fromProjection(const Variable& variable) {
     const Variable* across = file_->coordinateOf(x);
     const Variable* up = file_->coordinateOf(y);
     if (!across || !up || x == y) return {};
-    return remembered(mapping->name + " " + x.name + " " + y.name, [&] {
+    return remembered(known_, mapping->name + " " + x.name + " " + y.name, [&] {
         return KnownGrid{shelf_.place(ProjectedAxes{file_->values(*across), file_->values(*up),
                                                     across->text("units"), mapping->attributes}),
                          x,
@@ -152,7 +147,7 @@ std::optional<KnownGrid> GridFinder::fromStaggering(const Variable& variable) {
                isCentreOf(other.dimensions[1], x);
     });
     if (di + dj == 0 || !centres) return {};
-    return remembered("staggered " + x.name + " " + y.name, [&] {
+    return remembered(known_, "staggered " + x.name + " " + y.name, [&] {
         const KnownGrid rho = shelf_.place(file_, *centres);
         FileGrid grid = {{static_cast<int>(x.length), static_cast<int>(y.length)},
                          true,
@@ -188,7 +183,7 @@ std::optional<KnownGrid> GridFinder::fromShape(const Variable& variable) {
                    along[0].length == ((role == Role::Longitude) == lonLast ? last : before).length;
         });
         if (!pair) continue;
-        KnownGrid grid = remembered(pair->lon->name + " " + pair->lat->name + " ",
+        KnownGrid grid = remembered(known_, pair->lon->name + " " + pair->lat->name + " ",
                                     [&] { return shelf_.place(file_, *pair); });
         const bool xIsLast = pair->lon->dimensions.size() == 2 ? grid.x == pair->lon->dimensions[1] : lonLast;
         grid.x = xIsLast ? last : before;

@@ -26,9 +26,6 @@ private:
     std::optional<KnownGrid> fromStaggering(const Variable& variable);
     std::optional<KnownGrid> fromShape(const Variable& variable);
 
-    template <class Make>
-    KnownGrid remembered(const std::string& key, const Make& make);
-
     std::shared_ptr<const CfFile> file_;
     GridShelf& shelf_;
     std::map<std::string, KnownGrid> known_;

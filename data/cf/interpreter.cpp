@@ -10,6 +10,7 @@
 #include "data/cf/levels.h"
 #include "data/cf/naming.h"
 #include "data/cf/times.h"
+#include "data/core/remembered.h"
 #include "data/core/text.h"
 
 namespace fluxscope {
@@ -43,13 +44,6 @@ std::set<const Variable*> descriptorsOf(const CfFile& file) {
         }
     }
     return found;
-}
-
-// Computes each result once. A failure is not kept, as it is quick to meet again.
-template <class Key, class Value, class Make>
-Value remembered(std::map<Key, Value>& known, const Key& key, const Make& make) {
-    const auto found = known.find(key);
-    return found != known.end() ? found->second : known.emplace(key, make()).first->second;
 }
 
 // A CfFile that owns what it refers to.

@@ -18,10 +18,6 @@ namespace {
 bool isDigit(char c) { return c >= '0' && c <= '9'; }
 bool isLetter(char c) { return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || c == '_' || c == '%'; }
 
-bool isOneOf(std::string_view word, std::initializer_list<std::string_view> words) {
-    return std::ranges::find(words, word) != words.end();
-}
-
 // Spells typography in ASCII, and CO2 as a word, so that its 2 is not taken for a power.
 std::string plainSpelling(std::string_view text) {
     static constexpr auto spellings = std::to_array<std::pair<std::string_view, std::string_view>>({
