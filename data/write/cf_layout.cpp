@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "data/core/text.h"
+#include "data/source/same_run.h"
 #include "data/write/cf_builder.h"
 #include "data/zarr/packed_format.h"
 
@@ -161,9 +162,10 @@ std::vector<size_t> shapeOf(const Variable& variable) {
 
 Attributes globalAttributes(const Provenance& provenance) {
     Attributes attributes{{"history", {provenance.command}}, {"fluxscope_version", {provenance.version}}};
-    for (const char* key :
-         {"title", "institution", "source", "references", "license", "acknowledgment", "creator_name",
-          "source_id", "model_id", "experiment_id", "variant_label", "realization"}) {
+    std::vector passedOn = {"title",   "institution",    "source",      "references",
+                            "license", "acknowledgment", "creator_name"};
+    passedOn.insert(passedOn.end(), runAttributes.begin(), runAttributes.end());
+    for (const char* key : passedOn) {
         const auto found = provenance.sourceAttributes.find(key);
         if (found != provenance.sourceAttributes.end()) attributes[key] = {found->second};
     }

@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "data/cf/packing.h"
+#include "data/source/same_run.h"
 
 namespace fluxscope {
 namespace {
@@ -14,11 +15,9 @@ namespace {
 }
 
 void checkSameRun(const CfLayout& layout, const Dataset& store) {
-    const Attributes& old = store.header().attributes;
-    for (const char* key : {"source_id", "model_id", "variant_label", "realization"}) {
-        const bool both = old.contains(key) && layout.attributes.contains(key);
-        if (both && old.at(key).text != layout.attributes.at(key).text)
-            refuse(store, std::string("their ") + key);
+    const auto old = runLabels(store.header().attributes);
+    for (const auto& [key, label] : runLabels(layout.attributes)) {
+        if (old.contains(key) && old.at(key) != label) refuse(store, "their " + key);
     }
 }
 

@@ -165,6 +165,28 @@ class WritingTest : public QObject {
     Q_OBJECT
 
 private slots:
+    void onlyTheSameRunIsAppended() {
+        const auto faultOf = [](const std::string& key, const std::string& first, const std::string& second) {
+            const auto day = [&](double time, const std::string& label) {
+                return SourceSpec{{NetcdfBuilder(scratchPath())
+                                       .global(key, label)
+                                       .time({time})
+                                       .bounds("time", {time - 0.5, time + 0.5})
+                                       .lat({0, 1})
+                                       .lon({0, 1})
+                                       .variable("v", {"time", "lat", "lon"}, [](At) { return 1; })
+                                       .write()}};
+            };
+            const std::string store = scratchPath("run.zarr");
+            run("pack", day(0.5, first), {{"output", store}});
+            return errorOf([&] { run("pack", day(1.5, second), {{"output", store}, {"append", "true"}}); })
+                .cause;
+        };
+        CHECK_CONTAINS(faultOf("experiment_id", "ssp126", "ssp585"), "their experiment_id");
+        CHECK_CONTAINS(faultOf("case", "b.e21.BHIST.001", "b.e21.BHIST.002"), "their case");
+        QCOMPARE(faultOf("experiment_id", "historical", "ssp585"), "nothing was thrown");
+    }
+
     void everyKindOfFieldComesBackTheSame() {
         for (const SourceSpec& source :
              {ocean(0, 3), curvilinear(), projected(), mesh("node"), mesh("face"), sigma()}) {
