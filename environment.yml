@@ -34,6 +34,8 @@ dependencies:
   - udunits2
   - libdeflate
   - zstd
+  - libcurl
+  - xxhash
   # Computing
   - libhwy=1.4
   - tbb-devel

@@ -1,7 +1,6 @@
 set(uses fluxscope_data nlohmann_json::nlohmann_json fluxscope_analysis_kernels)
-fluxscope_library(analysis FOLDERS operation sums advection PUBLIC ${uses} PRIVATE hwy::hwy)
-set_source_files_properties(operation/output.cpp PROPERTIES
-  COMPILE_DEFINITIONS FLUXSCOPE_VERSION="${PROJECT_VERSION}")
+fluxscope_library(analysis FOLDERS operation sums advection remote PUBLIC ${uses} PRIVATE hwy::hwy)
+
 
 # Nothing refers to an operation's file, so a linker would drop it from an archive. Programs get the objects.
 fluxscope_sources(operations operations)

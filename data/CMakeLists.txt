@@ -1,8 +1,9 @@
 fluxscope_library(data
-  FOLDERS core time units grid field dataset chunks netcdf gdal zarr write cf source stream
+  FOLDERS core time units grid field dataset chunks netcdf gdal zarr write cf source stream remote ssh
   PUBLIC fluxscope_device TBB::tbb
   PRIVATE imported::netcdf imported::hdf5 imported::gdal imported::udunits imported::deflate imported::zstd
-          imported::blosc nlohmann_json::nlohmann_json)
+          imported::blosc imported::curl nlohmann_json::nlohmann_json)
 
 # At -O2, loops of unknown length are not vectorised.
 set_source_files_properties(cf/packing.cpp PROPERTIES COMPILE_OPTIONS -O3)
+set_source_files_properties(core/version.cpp PROPERTIES COMPILE_DEFINITIONS FLUXSCOPE_VERSION="${PROJECT_VERSION}")

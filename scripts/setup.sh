@@ -54,3 +54,11 @@ build() {
     [[ -f $root/build/build.ninja ]] || cmake -S "$root" --preset default --log-level=WARNING >&2
     cmake --build "$root/build" --parallel "$(nproc)" --target "$@" | sed '/no work to do\|Re-checking globbed/d' >&2
 }
+
+install_servers() {
+    install_environment servers "$root/tests/remote/environment.yml"
+    # Started by root, as in a container, sshd needs an account and an empty folder to drop its rights into.
+    [[ $EUID == 0 ]] || return 0
+    mkdir -p /var/empty
+    getent passwd sshd >/dev/null || useradd --system --no-create-home --shell /usr/sbin/nologin sshd
+}

@@ -59,7 +59,7 @@ Array<Quad> FlowGrid::nodes(const Currents& currents, std::span<const int> level
     const int nx = window_.nx;
     const int row = window_.nodesPerRow();
     Array<Quad> nodes(Backend::Host, window_.nodesPerLevel() * levels.size());
-    parallelEach(static_cast<int>(levels.size()), [&](int k) {
+    forEachRead(currents.east->info(), static_cast<int>(levels.size()), cellsPerMetre_.size(), [&](int k) {
         progress.throwIfCancelled();
         std::vector<float> east(cellsPerMetre_.size());
         std::vector<float> north(east.size());

@@ -5,8 +5,12 @@
 #include <mutex>
 #include <nlohmann/json.hpp>
 
+#include "analysis/remote/far_run.h"
+#include "data/core/atomic_file.h"
 #include "data/core/text.h"
+#include "data/device/errand.h"
 #include "data/device/parallel.h"
+#include "data/remote/address.h"
 
 namespace fluxscope {
 namespace {
@@ -40,12 +44,23 @@ Arguments Arguments::of(const Invocation& invocation) {
     return arguments;
 }
 
-Result runLocally(const Invocation& invocation, const SourcePtr& source, const Progress& progress) {
+Result runOperation(const Invocation& invocation, const SourcePtr& source, const Progress& progress) {
+    const ErrandScope errand(progress.stop);
+    progress.advanceTo(0);
+    if (source->far) return runOverSsh(invocation, source, progress);
+    const SourcePtr whole = source->isProvisional ? openSource(source->spec, {progress.stop}) : source;
+    return runPlan(planOf(invocation, whole), *whole, progress);
+}
+
+Plan planOf(const Invocation& invocation, const SourcePtr& source) {
     const Operation& declared = operation(invocation.operation);
     if (!declared.plan) throw Error(declared.name + " draws, and only fluxscope-view can run it");
-    progress.advanceTo(0);
-    const Plan plan = declared.plan(source, Arguments::of(invocation));
+    const Arguments arguments = Arguments::of(invocation);
+    if (const std::string output = arguments.text("output"); isAddress(output)) checkFolderOf(output);
+    return declared.plan(source, arguments);
+}
 
+Result runPlan(const Plan& plan, const Source& source, const Progress& progress) {
     // The parts stop when the caller asks, and when one of them has failed.
     std::stop_source stop;
     const std::stop_callback forward(progress.stop, [&] { stop.request_stop(); });
@@ -54,7 +69,8 @@ Result runLocally(const Invocation& invocation, const SourcePtr& source, const P
     std::vector<double> done(plan.partCount);
     double doneInAll = 0;
     std::vector<nlohmann::json> parts(plan.partCount);
-    parallelEach(parts.size(), [&](size_t part) {
+    const auto runPart = [&](size_t part) {
+        const ErrandScope errand(stop.get_token());
         const Progress own{stop.get_token(), [&](double fraction) {
                                const std::scoped_lock lock(mutex);
                                doneInAll += fraction - std::exchange(done[part], fraction);
@@ -69,7 +85,12 @@ Result runLocally(const Invocation& invocation, const SourcePtr& source, const P
             if (!failure) failure = std::current_exception();
             stop.request_stop();
         }
-    });
+    };
+    const auto remote =
+        std::ranges::find(source.fields, true, [](const FieldPtr& field) { return field->info().isRemote; });
+    const bool isRemote = remote != source.fields.end();
+    isRemote ? forEachRead((*remote)->info(), parts.size(), (*remote)->info().grid->cellCount(), runPart)
+             : parallelEach(parts.size(), runPart);
     if (failure) std::rethrow_exception(failure);
     return plan.merge(parts);
 }

@@ -14,6 +14,7 @@
 
 #include "analysis/operation/table.h"
 #include "data/core/progress.h"
+#include "data/core/version.h"
 #include "data/source/source.h"
 
 namespace fluxscope {
@@ -80,6 +81,7 @@ struct Plan {
     int partCount = 1;
     std::function<nlohmann::json(int part, const Progress&)> runPart;
     std::function<Result(std::span<const nlohmann::json> parts)> merge;
+    double bytesToRead = 0;  // roughly, once decoded; see bytesToRead()
 };
 
 struct Operation {
@@ -99,13 +101,16 @@ struct Registration {
 std::span<const Operation> operations();
 const Operation& operation(std::string_view name);
 
-// Runs the parts on this machine's cores. `source` is the invocation's, already open.
-Result runLocally(const Invocation& invocation, const SourcePtr& source, const Progress& progress = {});
+// Runs it where its source lies: on this machine, or on an SSH host. `source` is the invocation's, already
+// open.
+Result runOperation(const Invocation& invocation, const SourcePtr& source, const Progress& progress = {});
+
+// The two halves of a run on this machine.
+Plan planOf(const Invocation& invocation, const SourcePtr& source);
+Result runPlan(const Plan& plan, const Source& source, const Progress& progress);
 
 // The shell command that does the same, quoted so that every value stays text.
 std::string commandLine(const Invocation& invocation);
-
-std::string programVersion();
 
 // Throws unless saveResult could write there. Ask before long work.
 void checkResultFile(const std::filesystem::path& file);

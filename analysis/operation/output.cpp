@@ -7,31 +7,18 @@
 #include "analysis/operation/operation.h"
 #include "data/core/atomic_file.h"
 #include "data/core/text.h"
+#include "data/remote/address.h"
 
 namespace fluxscope {
 namespace {
 
 using Json = nlohmann::ordered_json;
 
-std::string enclosed(const std::string& text, char quote, std::string_view escapedQuote) {
-    std::string result(1, quote);
-    for (const char& c : text) result += c == quote ? escapedQuote : std::string_view(&c, 1);
-    return result + quote;
-}
-
 std::string csvCell(const Cell& cell) {
     if (const double* number = std::get_if<double>(&cell))
         return std::isnan(*number) ? "" : numberText(*number);
     const auto& text = std::get<std::string>(cell);
     return text.find_first_of(",\"\r\n") == std::string::npos ? text : enclosed(text, '"', "\"\"");
-}
-
-std::string shellWord(const std::string& text) {
-    const bool plain = !text.empty() && std::ranges::all_of(text, [](char c) {
-        return (c >= '0' && c <= '9') || (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') ||
-               contains("_-+=.,:/@", {&c, 1});
-    });
-    return plain ? text : enclosed(text, '\'', "'\\''");
 }
 
 // A comment line would trip most readers of CSV, so the command is a column, filled in the first row.
@@ -78,18 +65,16 @@ void writeCsv(const Table& table, std::ostream& out) {
     for (const auto& row : table.rows) writeRow(row);
 }
 
-std::string programVersion() { return FLUXSCOPE_VERSION; }
-
 std::string commandLine(const Invocation& invocation) {
     std::vector<std::string> words{"fluxscope", shellWord(invocation.operation)};
     for (const std::string& path : invocation.source.paths) {
-        words.push_back(shellWord(path.starts_with('-') ? "./" + path : path));
+        words.push_back(shellWord(path.starts_with('-') ? "./" + path : withoutSecrets(path)));
     }
     for (const Parameter& parameter : operation(invocation.operation).parameters) {
         const auto given = invocation.arguments.find(parameter.name);
         if (given == invocation.arguments.end() || given->second.empty()) continue;
         if (parameter.type != Parameter::Type::Flag) {
-            words.insert(words.end(), {"--" + parameter.name, shellWord(given->second)});
+            words.insert(words.end(), {"--" + parameter.name, shellWord(withoutSecrets(given->second))});
         } else if (given->second == "true") {
             words.push_back("--" + parameter.name);
         }
@@ -101,11 +86,11 @@ std::string commandLine(const Invocation& invocation) {
 }
 
 void checkResultFile(const std::filesystem::path& file) {
+    checkFolderOf(file);
     const std::string extension = lowerCase(file.extension().string());
     if (extension != ".csv" && extension != ".json" && extension != ".txt") {
         throw Error(file.string() + " names no format for this result", "end it with .csv, .json or .txt");
     }
-    checkFolderOf(file);
 }
 
 void saveResult(const Result& result, const Invocation& invocation, const std::filesystem::path& file) {

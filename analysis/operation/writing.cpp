@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <nlohmann/json.hpp>
 
+#include "analysis/operation/selection.h"
 #include "data/core/text.h"
 #include "data/write/field_file.h"
 
@@ -41,6 +42,7 @@ Plan planWriting(std::vector<FieldPtr> fields, const Source& source, const Argum
         if (std::filesystem::equivalent(file, path, error))
             throw Error(path + " is the source itself", "choose another name");
     }
+    const double bytes = bytesToRead(fields);
     return {.runPart =
                 [fields = std::move(fields), path, provenance = provenanceOf(source, arguments)](
                     int, const Progress& progress) {
@@ -52,7 +54,8 @@ Plan planWriting(std::vector<FieldPtr> fields, const Source& source, const Argum
                     for (const nlohmann::json& note : parts[0]) result.notes.push_back(note);
                     result.notes.push_back("Wrote " + path + ".");
                     return result;
-                }};
+                },
+            .bytesToRead = bytes};
 }
 
 }  // namespace fluxscope

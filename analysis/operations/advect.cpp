@@ -7,8 +7,8 @@
 #include "analysis/advection/scatter.h"
 #include "analysis/operation/parameters.h"
 #include "analysis/operation/selection.h"
+#include "data/core/memory.h"
 #include "data/core/text.h"
-#include "data/stream/stream_cache.h"
 
 namespace fluxscope {
 namespace {
@@ -186,7 +186,7 @@ Plan planAdvect(const SourcePtr& source, const Arguments& arguments) {
     experiment.settings = {
         experiment.starts.size() < 10'000 ? cpuBackend("").backend : preferredBackend().backend, start,
         arguments.has("step") ? arguments.number("step") * 60 : defaultStepSeconds(*info.grid),
-        defaultMemoryBudget()};
+        memoryBudget()};
 
     const auto shared = std::make_shared<const Experiment>(std::move(experiment));
     const auto run = [shared](int part, const Progress& progress) {
@@ -198,7 +198,14 @@ Plan planAdvect(const SourcePtr& source, const Arguments& arguments) {
             return onCpu.run(part, progress);
         }
     };
-    return {shared->partCount(), run, std::bind_front(&Experiment::merge, shared)};
+    const auto isPassed = [&](const TimeStep& each) {
+        return std::abs(each.instant - start - duration / 2) <= std::abs(duration / 2);
+    };
+    const int passed = info.time ? std::clamp<int>(std::ranges::count_if(info.time->steps, isPassed) + 1, 1,
+                                                   info.stepCount())
+                                 : 1;
+    return {shared->partCount(), run, std::bind_front(&Experiment::merge, shared),
+            bytesToRead(std::array{currents.east, currents.north}) * passed / info.stepCount()};
 }
 
 using Type = Parameter::Type;

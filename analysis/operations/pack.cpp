@@ -7,6 +7,7 @@
 #include "analysis/operation/selection.h"
 #include "analysis/operation/writing.h"
 #include "data/core/text.h"
+#include "data/ssh/far_source.h"
 #include "data/write/excerpt.h"
 
 namespace fluxscope {
@@ -45,12 +46,21 @@ int64_t lastChange(const fs::path& path) {
     return newest.time_since_epoch().count();
 }
 
+// Only an SSH host vouches for all of a source at once. Without that, a pack is not resumed.
+std::string remoteVersionOf(const Source& source) {
+    const std::string version = source.far ? source.far->version() : "";
+    return version.empty() ? std::to_string(std::chrono::system_clock::now().time_since_epoch().count())
+                           : version;
+}
+
 std::string identityOf(const Source& source, const Arguments& arguments) {
     json identity{source.spec.overrides, arguments.text("time")};
     std::error_code error;
+    if (std::ranges::any_of(source.files, isAddress)) identity.push_back(remoteVersionOf(source));
     for (const std::string& file : source.files) {
-        identity.push_back(
-            {fs::canonical(file, error).string(), fs::file_size(file, error), lastChange(file)});
+        if (!isAddress(file))
+            identity.push_back(
+                {fs::canonical(file, error).string(), fs::file_size(file, error), lastChange(file)});
     }
     return identity.dump(-1, ' ', false, json::error_handler_t::replace);
 }
@@ -76,7 +86,8 @@ PackRequest requestOf(const Source& source, const Arguments& arguments) {
 }
 
 Plan planPack(const SourcePtr& source, const Arguments& arguments) {
-    const auto job = std::make_shared<const PackJob>(requestOf(*source, arguments));
+    const PackRequest request = requestOf(*source, arguments);
+    const auto job = std::make_shared<const PackJob>(request);
     const int partCount = std::clamp(job->taskCount(), 1, mostParts);
     const auto runPart = [job, partCount](int part, const Progress& progress) {
         // Dealt in turn, since neighbouring tasks are alike in size.
@@ -100,7 +111,7 @@ Plan planPack(const SourcePtr& source, const Arguments& arguments) {
         if (job->taskCount() > 0) result.notes.push_back("Wrote " + arguments.text("output") + ".");
         return result;
     };
-    return {partCount, runPart, merge};
+    return {partCount, runPart, merge, bytesToRead(request.fields)};
 }
 
 const Registration registration({

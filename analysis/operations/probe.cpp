@@ -82,7 +82,8 @@ Plan planProbe(const SourcePtr& source, const Arguments& arguments) {
         .depth = chooseLevel(info, place.depthM),
         .depthGiven = place.depthM.has_value(),
     });
-    return {probe->partCount(), std::bind_front(&Probe::run, probe), std::bind_front(&Probe::merge, probe)};
+    return {probe->partCount(), std::bind_front(&Probe::run, probe), std::bind_front(&Probe::merge, probe),
+            bytesToRead(info, {{steps.first, steps.count}, {}, {probe->j, 1}, {probe->i, 1}})};
 }
 
 const Registration registration({

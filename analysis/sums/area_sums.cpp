@@ -103,6 +103,13 @@ public:
 
     int partCount() const { return std::min<size_t>(runs_.size(), request_.partLimit); }
 
+    double bytesRead() const {
+        double bytes = 0;
+        for (const IndexRange run : runs_)
+            bytes += bytesToRead(request_.field->info(), {run, {}, weights_.j, weights_.i});
+        return bytes;
+    }
+
     json run(int part, const Progress& progress) const {
         const auto runs = shareOf(runs_, part, partCount());
         const size_t width = weights_.i.count;
@@ -170,7 +177,8 @@ Plan planAreaSums(const SumRequest& request, std::function<Result(const AreaSums
             [pass](int part, const Progress& progress) { return pass->run(part, progress); },
             [pass, finish = std::move(finish)](std::span<const json> parts) {
                 return finish(pass->merge(parts));
-            }};
+            },
+            pass->bytesRead()};
 }
 
 }  // namespace fluxscope

@@ -2,8 +2,10 @@
 
 #include <CLI/CLI.hpp>
 #include <iostream>
+#include <set>
 
 #include "app/cli/options.h"
+#include "data/core/memory.h"
 #include "data/core/text.h"
 
 namespace fluxscope {
@@ -11,11 +13,12 @@ namespace {
 
 // Values are taken as text. Arguments checks them, in the same words as for a form or a workspace.
 void addOptions(CLI::App& app, const Operation& operation) {
-    app.add_option("SOURCE")
-        ->description(sourceHelp(operation))
-        ->expected(1, -1)
-        ->allow_extra_args()
-        ->required(!operation.name.empty());
+    if (&operation != &serveOperation())
+        app.add_option("SOURCE")
+            ->description(sourceHelp(operation))
+            ->expected(1, -1)
+            ->allow_extra_args()
+            ->required(!operation.name.empty());
     for (const Parameter& parameter : optionsOf(operation)) {
         if (parameter.type == Parameter::Type::Flag) {
             app.add_flag(optionNames(parameter))->description(explanation(parameter));
@@ -42,8 +45,9 @@ std::map<std::string, std::string> overridesFrom(const std::vector<std::string>&
 Command commandFrom(const CLI::App& app, const Operation& operation) {
     Command command;
     command.invocation.operation = operation.name;
-    command.invocation.source = {app.get_option("SOURCE")->results(),
-                                 overridesFrom(app.get_option("--set")->results())};
+    if (&operation != &serveOperation())
+        command.invocation.source = {app.get_option("SOURCE")->results(),
+                                     overridesFrom(app.get_option("--set")->results())};
 
     const std::vector<Parameter> options = optionsOf(operation);
     std::map<std::string, std::string> given;
@@ -75,11 +79,16 @@ Command finished(int status, std::string message) { return {status, std::move(me
 
 }  // namespace
 
-bool Command::draws() const { return invocation.operation.empty() || !operation(invocation.operation).plan; }
+bool Command::serves() const { return invocation.operation == serveOperation().name; }
+
+bool Command::draws() const {
+    return invocation.operation.empty() || (!serves() && !operation(invocation.operation).plan);
+}
 
 int runCommandLine(int argc, const char* const* argv, const std::function<int(const Command&)>& run) {
     try {
         const Command command = parseCommand(argc, argv);
+        setMemoryBudget(command.memoryBytes);
         if (!command.exitStatus) return run(command);
         (*command.exitStatus == 0 ? std::cout : std::cerr) << command.message;
         return *command.exitStatus;
@@ -89,6 +98,14 @@ int runCommandLine(int argc, const char* const* argv, const std::function<int(co
         std::cerr << "fluxscope: " << error.what() << '\n';
     }
     return exitFailure;
+}
+
+LinkListener noteLinkTrouble() {
+    return LinkListener([said = std::set<std::string>()](const LinkListener::Notices& notices) mutable {
+        for (const auto& [host, sentence] : notices) {
+            if (said.insert(sentence).second) std::cerr << "note: " + sentence + "\n";
+        }
+    });
 }
 
 Command parseCommand(int argc, const char* const* argv) {
@@ -103,8 +120,13 @@ Command parseCommand(int argc, const char* const* argv) {
         addOptions(*app.add_subcommand(each.name, each.summary)->subcommand_fallthrough(false), each);
     }
 
+    addOptions(
+        *app.add_subcommand(serveOperation().name, serveOperation().summary)->subcommand_fallthrough(false),
+        serveOperation());
+
     try {
-        if (argc > 1 && argv[1][0] != '-') throwIfMistypedCommand(argv[1]);
+        if (argc > 1 && argv[1][0] != '-' && argv[1] != serveOperation().name)
+            throwIfMistypedCommand(argv[1]);
         app.parse(argc, argv);
         if (app.count("--reference") > 0) return finished(0, referencePage());
         if (app.get_subcommands().empty()) return commandFrom(app, windowOperation());
@@ -112,7 +134,8 @@ Command parseCommand(int argc, const char* const* argv) {
         if (chosen.get_name() != argv[1] || !app.parse_order().empty()) {
             throw Error(chosen.get_name() + " must come first", "give its sources and options after it");
         }
-        return commandFrom(chosen, operation(chosen.get_name()));
+        return commandFrom(chosen, chosen.get_name() == serveOperation().name ? serveOperation()
+                                                                              : operation(chosen.get_name()));
     } catch (const CLI::CallForHelp&) {
         return finished(0, app.help());
     } catch (const CLI::CallForVersion& version) {

@@ -6,6 +6,7 @@
 #include <string>
 
 #include "analysis/operation/operation.h"
+#include "data/remote/link.h"
 
 namespace fluxscope {
 
@@ -25,9 +26,13 @@ struct Command {
 
     // Whether it is fluxscope-view that runs this.
     bool draws() const;
+    bool serves() const;
 };
 
 Command parseCommand(int argc, const char* const* argv);
+
+// While the result lives, trouble with a host is told on standard error, each sentence once.
+[[nodiscard]] LinkListener noteLinkTrouble();
 
 // The whole of a main(): parses, calls `run`, and turns what that throws into a message and an exit status.
 int runCommandLine(int argc, const char* const* argv, const std::function<int(const Command&)>& run);

@@ -8,7 +8,11 @@
 #include <iostream>
 #include <thread>
 
+#include "analysis/remote/serve.h"
 #include "app/cli/command.h"
+#include "app/cli/options.h"
+#include "data/core/text.h"
+#include "data/ssh/profile.h"
 
 namespace fluxscope {
 namespace {
@@ -73,8 +77,9 @@ void run(const Command& command) {
     const Invocation& invocation = command.invocation;
     if (!command.output.empty()) checkResultFile(command.output);
     cancelOnInterrupt();
+    const LinkListener listener = noteLinkTrouble();
     const SourcePtr source = openSource(invocation.source, ProgressLine("opening").progress());
-    const Result result = runLocally(invocation, source, ProgressLine(invocation.operation).progress());
+    const Result result = runOperation(invocation, source, ProgressLine(invocation.operation).progress());
     if (interruption.stop_requested()) throw Cancelled();
 
     for (const std::string& note : result.notes) std::cerr << "note: " << note << '\n';
@@ -93,6 +98,10 @@ void run(const Command& command) {
 int main(int argc, char** argv) {
     using namespace fluxscope;
     return runCommandLine(argc, argv, [argv](const Command& command) {
+        if (command.serves())
+            serve(parseNumber(
+                      Arguments(serveOperation().parameters, command.invocation.arguments).text("threads"))
+                      .value_or(Profile().threads));
         if (command.draws()) handOverToViewer(argv);
         try {
             run(command);

@@ -38,21 +38,33 @@ const Operation& windowOperation() {
     return window;
 }
 
+const Operation& serveOperation() {
+    static const Operation serve{
+        .name = "serve",
+        .summary = "The far side of an ssh:// source. Fluxscope starts it there by itself",
+        .parameters = {{.name = "threads",
+                        .type = Parameter::Type::Integer,
+                        .help = "How many cores to use",
+                        .least = 1,
+                        .most = 256}}};
+    return serve;
+}
+
 std::vector<Parameter> optionsOf(const Operation& operation) {
     std::vector<Parameter> options = operation.parameters;
     if (!operation.plan) {
-        options.push_back(
-            {.name = "memory",
-             .type = Parameter::Type::Number,
-             .help = "How much of the data to keep in memory. Default: a quarter of the machine's",
-             .unit = "MB",
-             .least = 16});
+        options.push_back({.name = "memory",
+                           .type = Parameter::Type::Number,
+                           .help = "The memory budget. Default: a quarter of the machine's",
+                           .unit = "MB",
+                           .least = 16});
     } else if (std::ranges::count(options, "output", &Parameter::name) == 0) {
         options.push_back({.name = "output",
                            .type = Parameter::Type::File,
                            .help = "Write a .csv, .json or .txt file, which records the command. Default: "
                                    "standard output"});
     }
+    if (&operation == &serveOperation()) return options;
     options.push_back({.name = "set",
                        .help = "Supply or override metadata, such as units or positive (up, down). An empty "
                                "value removes it. May be repeated"});
@@ -102,16 +114,16 @@ std::string explanation(const Parameter& parameter) {
 }
 
 std::string sourceHelp(const Operation& operation) {
-    return operation.plan ? "Files, a folder or a quoted glob"
-                          : "Files, a folder, a quoted glob or a workspace";
+    return operation.plan ? "Files, a folder, a quoted glob or an address"
+                          : "Files, a folder, a quoted glob, an address or a workspace";
 }
 
 std::string referencePage() {
     std::string page =
         "# Commands\n\n"
         "This page is generated from the declarations: `fluxscope --reference > docs/commands.md`.\n\n"
-        "A SOURCE is one or more files, a folder or a quoted glob. Tables go to standard output as CSV, "
-        "with\n"
+        "A SOURCE is one or more files, a folder or a quoted glob, here or at an [address](remote.md).\n"
+        "Tables go to standard output as CSV, with\n"
         "times in ISO 8601 and an empty cell for a missing value. Notes and progress go to standard error.\n"
         "The exit status is 0, 1 for bad input or a failure, or 2 for a wrong command line. Ctrl-C stops a\n"
         "command and leaves no partial file; `pack` keeps its work, to resume from.\n";

@@ -11,6 +11,9 @@ namespace fluxscope {
 // The operation that stands for the window, with the empty name.
 const Operation& windowOperation();
 
+// The same for the far side of an ssh:// source.
+const Operation& serveOperation();
+
 // The operation's parameters, then those that the command line adds: "output" and "memory" where they
 // apply, and "set".
 std::vector<Parameter> optionsOf(const Operation& operation);

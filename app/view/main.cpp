@@ -1,10 +1,16 @@
 // The second executable: the window, and the operations that draw. `fluxscope` hands over to it.
+#include <sys/prctl.h>
+#include <unistd.h>
+
 #include <QApplication>
+#include <csignal>
 #include <iostream>
 
 #include "app/view/render_command.h"
 #include "app/window/main_window.h"
+#include "app/window/remote/login_dialog.h"
 #include "app/workspace/workspace_file.h"
+#include "data/ssh/login.h"
 
 namespace fluxscope {
 namespace {
@@ -20,7 +26,8 @@ int showWindow(const Command& command, char** argv) {
     const QApplication application(argc, argv);
     QApplication::setApplicationName("Fluxscope");
     QApplication::setApplicationVersion(QString::fromStdString(programVersion()));
-    MainWindow window(command.memoryBytes);
+    setAskpass(std::filesystem::read_symlink("/proc/self/exe"));
+    MainWindow window;
     const Invocation& invocation = command.invocation;
     if (invocation.source.paths.empty()) {
         window.openDemo();
@@ -32,10 +39,28 @@ int showWindow(const Command& command, char** argv) {
     return QApplication::exec();
 }
 
+// ssh starts this program for each of its questions, and reads the answer from standard output.
+int askForSsh(const QString& prompt, char** argv) {
+    const pid_t ssh = getppid();
+    int argc = 1;
+    const QApplication application(argc, argv);
+    LoginDialog dialog(prompt, qEnvironmentVariable("SSH_ASKPASS_PROMPT"));
+    prctl(PR_SET_PDEATHSIG, SIGTERM);
+    if (dialog.exec() == QDialog::Accepted) {
+        std::cout << dialog.answer().toStdString() << '\n';
+        return 0;
+    }
+    // Otherwise ssh would try an empty password, and ask again.
+    std::cerr << noLoginMark << '\n';
+    if (getppid() == ssh) kill(ssh, SIGTERM);
+    return exitFailure;
+}
+
 int render(const Command& command, char** argv) {
     qputenv("QT_QPA_PLATFORM", "offscreen");
     int argc = 1;
     const QGuiApplication application(argc, argv);
+    const LinkListener listener = noteLinkTrouble();
     runRender(command);
     return 0;
 }
@@ -45,6 +70,7 @@ int render(const Command& command, char** argv) {
 
 int main(int argc, char** argv) {
     using namespace fluxscope;
+    if (qEnvironmentVariableIsSet(askpassMode)) return askForSsh(argc > 1 ? argv[1] : "", argv);
     return runCommandLine(argc, argv, [argv](const Command& command) {
         if (!command.draws())
             throw Error(command.invocation.operation + " does not draw", "run it with fluxscope");

@@ -74,7 +74,7 @@ void runRender(const Command& command) {
         throw Error("a picture may have at most 70 million pixels", "give a smaller --size");
     // Words and lines grow with the picture.
     const double pixelRatio = std::max(1.0, std::min(width / 1280.0, height / 720.0));
-    Renderer renderer({command.memoryBytes});
+    Renderer renderer({});
     const Frame frame = renderer.draw(scene, sources, {{width, height}, pixelRatio});
     if (frame.gpuFailed) std::cerr << "note: This was drawn on the " << frame.backEnd << ".\n";
     for (const LayerStatus& layer : frame.layers) {

@@ -13,12 +13,14 @@
 #include "app/window/menus.h"
 #include "app/window/model/edits.h"
 #include "app/window/panels/panels.h"
+#include "app/window/remote/remote_browser.h"
 #include "app/window/theme.h"
 #include "app/window/widgets/file_dialogs.h"
 #include "app/window/widgets/layouts.h"
 #include "app/window/widgets/notice.h"
 #include "app/window/widgets/view_widget.h"
 #include "app/workspace/workspace_file.h"
+#include "data/source/paths.h"
 
 namespace fluxscope {
 namespace {
@@ -37,14 +39,14 @@ QSplitter* splitOf(Qt::Orientation orientation, std::initializer_list<QWidget*> 
 
 }  // namespace
 
-MainWindow::MainWindow(size_t cacheBytes)
-    : studio_(cacheBytes),
-      view_(new ViewWidget(studio_)),
+MainWindow::MainWindow()
+    : view_(new ViewWidget(studio_)),
       complaint_(new Notice(studio_.document, true)),
       fault_(new Notice(studio_.document)) {
     follow();
     complaint_->setObjectName("complaint");
     fault_->setObjectName("fault");
+    fault_->offerReconnect([this] { studio_.links.reconnect(); });
     setAcceptDrops(true);
     setContextMenuPolicy(Qt::NoContextMenu);
     addFileMenu();
@@ -66,9 +68,11 @@ MainWindow::MainWindow(size_t cacheBytes)
     resize(QSize(1500, 920).boundedTo(screen()->availableSize()));
 
     connect(&studio_, &Studio::changed, this, &MainWindow::follow);
+    connect(&studio_.links, &Links::changed, this, &MainWindow::showFirstFault);
     connect(&studio_, &Studio::frameArrived, this, &MainWindow::showFirstFault);
     connect(&studio_.document, &Document::edited, this, [this] { setWindowModified(!isDemo_); });
-    connect(&studio_.renderThread, &RenderThread::failed, this, &MainWindow::complain);
+    connect(&studio_.renderThread, &RenderThread::failed, this,
+            [this](const Error& error) { complain(error); });
     connect(&studio_.renderThread, &RenderThread::saved, this,
             [this](const QString& file) { statusBar()->showMessage("Saved " + file, 6000); });
 }
@@ -78,18 +82,22 @@ MainWindow::~MainWindow() {
     studio_.blockSignals(true);
     studio_.document.blockSignals(true);
     studio_.pool.blockSignals(true);
+    studio_.links.blockSignals(true);
     delete takeCentralWidget();
     setStatusBar(nullptr);
 }
 
 void MainWindow::addFileMenu() {
-    const auto open = [this](bool folder) {
-        askWhatToOpen(this, folder, [this](const QStringList& paths) { openPaths(paths); });
+    const auto take = [this](const QStringList& paths) { openPaths(paths); };
+    const auto openRemote = [this, take] { askWhatToOpenRemotely(this, studio_.document, take); };
+    const auto open = [this, take, openRemote](bool folder) {
+        askWhatToOpen(this, folder, take, openRemote);
     };
 
     QMenu* menu = menuBar()->addMenu("&File");
     menu->addAction("Open…", QKeySequence::Open, this, [open] { open(false); });
     menu->addAction("Open folder…", QKeySequence("Ctrl+Shift+O"), this, [open] { open(true); });
+    menu->addAction("Open remote…", QKeySequence("Ctrl+R"), this, openRemote);
     menu->addAction("Open the demo", this, &MainWindow::openDemo);
     menu->addSeparator();
     menu->addAction("Save workspace", QKeySequence::Save, this,
@@ -111,10 +119,12 @@ void MainWindow::openPaths(const QStringList& paths) {
 
 void MainWindow::open(SourceSpec spec, const std::string& variable) {
     if (const auto file = workspaceNamedBy(spec)) return openWorkspace(*file, false);
-    for (std::string& path : spec.paths) path = std::filesystem::absolute(path).lexically_normal();
+    for (std::string& path : spec.paths) path = absolutePath(path);
+    studio_.links.reconnect();
+    complaint_->display(std::nullopt);
     statusBar()->showMessage("Opening " + sourceName(spec) + "…");
     const auto work = [spec, variable](const Progress& progress) {
-        SourcePtr source = openSource(spec, progress);
+        SourcePtr source = openSource(spec, progress, Purpose::FirstLook);
         Workspace trial;
         showVariable(trial, *source, {0, variable});  // throws if there is nothing to show or to ask
         return source;
@@ -137,7 +147,9 @@ void MainWindow::open(SourceSpec spec, const std::string& variable) {
             setWindowModified(false);  // there is nothing yet that opening it again would not give
         studio_.selectLayer(0);
     };
-    opening_.start(work, show, [this](const Error& error) { complain(error); });
+    opening_.start(work, show, [this, spec, variable](const Error& error) {
+        complain(error, [=, this] { open(spec, variable); });
+    });
 }
 
 void MainWindow::openDemo() { openWorkspace(demoWorkspace(), true); }
@@ -145,6 +157,7 @@ void MainWindow::openDemo() { openWorkspace(demoWorkspace(), true); }
 void MainWindow::openWorkspace(const std::filesystem::path& file, bool isDemo) {
     if (!mayDiscard()) return;
     const auto show = [this, file, isDemo](const Workspace& workspace) {
+        studio_.links.reconnect();
         complaint_->display(std::nullopt);
         file_ = isDemo ? "" : file;
         isDemo_ = isDemo;
@@ -193,16 +206,18 @@ void MainWindow::follow() {
 
 void MainWindow::showFirstFault() {
     for (int source = 0; source < std::ssize(studio_.document.workspace().sources); ++source) {
-        if (const auto error = studio_.pool.error(source)) return fault_->display(error, source);
+        if (const auto error = studio_.pool.error(source); error && error->recovery == Recovery::None)
+            return fault_->display(error, source);
     }
     for (int index = 0; const Layer& layer : studio_.scene().layers) {
         const LayerStatus* status = studio_.statusOf(index++);
         if (status && status->error && layer.visible) return fault_->display(status->error, layer.source);
     }
-    fault_->display(std::nullopt);
+    fault_->display(studio_.links.trouble());
 }
 
-void MainWindow::complain(const Error& error) {
+void MainWindow::complain(const Error& error, std::function<void()> tryAgain) {
+    complaint_->offerReconnect(std::move(tryAgain));
     statusBar()->clearMessage();
     complaint_->display(error);
 }
@@ -211,9 +226,10 @@ void MainWindow::dragEnterEvent(QDragEnterEvent* event) { event->setAccepted(eve
 
 void MainWindow::dropEvent(QDropEvent* event) {
     QStringList paths;
-    for (const QUrl& url : event->mimeData()->urls()) {
-        if (url.isLocalFile()) paths << url.toLocalFile();
-    }
+    for (const QUrl& url : event->mimeData()->urls())
+        paths << (url.isLocalFile()                 ? url.toLocalFile()
+                  : url.scheme().startsWith("http") ? url.toString(QUrl::FullyEncoded)
+                                                    : url.toString());
     openPaths(paths);
 }
 

@@ -15,7 +15,7 @@ class ViewWidget;
 
 class MainWindow : public QMainWindow {
 public:
-    explicit MainWindow(size_t cacheBytes = 0);
+    MainWindow();
     ~MainWindow() override;
 
     Studio& studio() { return studio_; }
@@ -39,7 +39,7 @@ private:
     bool mayDiscard();
     void follow();
     void showFirstFault();
-    void complain(const Error& error);
+    void complain(const Error& error, std::function<void()> tryAgain = {});
 
     Studio studio_;
     Task opening_;

@@ -5,6 +5,7 @@
 
 #include "data/core/atomic_file.h"
 #include "data/core/text.h"
+#include "data/remote/address.h"
 
 template <class T>
 struct nlohmann::adl_serializer<std::optional<T>> {
@@ -107,7 +108,7 @@ Workspace loadWorkspace(const std::filesystem::path& file) {
         check(workspace);
         for (SourceSpec& source : workspace.sources) {
             for (std::string& path : source.paths)
-                path = (canonical(file).parent_path() / path).lexically_normal();
+                if (!isAddress(path)) path = (canonical(file).parent_path() / path).lexically_normal();
         }
         return workspace;
     } catch (const std::exception& error) {
@@ -123,7 +124,10 @@ void saveWorkspace(const Workspace& workspace, const std::filesystem::path& file
     Workspace relative = workspace;
     for (SourceSpec& source : relative.sources) {
         for (std::string& path : source.paths)
-            path = std::filesystem::absolute(path).lexically_normal().lexically_relative(folder);
+            path =
+                isAddress(path)
+                    ? withoutSecrets(path)
+                    : std::filesystem::absolute(path).lexically_normal().lexically_relative(folder).string();
     }
     json document = relative;
     document["fluxscopeWorkspace"] = workspaceVersion;
@@ -131,7 +135,9 @@ void saveWorkspace(const Workspace& workspace, const std::filesystem::path& file
 }
 
 std::optional<std::string> workspaceNamedBy(const SourceSpec& source) {
-    if (source.paths.size() != 1 || !lowerCase(source.paths[0]).ends_with(".fluxscope")) return std::nullopt;
+    if (source.paths.size() != 1 || isAddress(source.paths[0]) ||
+        !lowerCase(source.paths[0]).ends_with(".fluxscope"))
+        return std::nullopt;
     return source.paths[0];
 }
 

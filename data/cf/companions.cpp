@@ -103,6 +103,7 @@ public:
             }
             if (loan.orders.size() < variable.dimensions.size()) continue;
             variable.attributes[borrowedMark] = {};
+            variable.coarseFactors.clear();
             names.insert(variable.name);
             loans_.emplace(variable.name, std::move(loan));
             header_.variables.push_back(std::move(variable));
@@ -111,6 +112,7 @@ public:
 
     const std::string& path() const override { return own_->path(); }
     const Header& header() const override { return header_; }
+    bool isRemote() const override { return own_->isRemote(); }
 
     void read(const Variable& variable, const Slab& slab, std::span<std::byte> samples) const override {
         const auto found = loans_.find(variable.name);

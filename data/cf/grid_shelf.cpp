@@ -75,6 +75,13 @@ KnownGrid GridShelf::place(const std::shared_ptr<const CfFile>& file, const Grid
     return byLayout_.emplace(layout, std::pair(digest, place(std::move(grid)))).first->second.second;
 }
 
+GridShelf::Recipes GridShelf::recipes() && {
+    Recipes all;
+    for (auto& [coordinates, placed] : grids_)
+        all[placed.grid.get()] = std::make_shared<GridCoordinates>(std::move(coordinates));
+    return all;
+}
+
 PlacedGrid GridShelf::place(const ProjectedAxes& axes) {
     std::string key = std::string(bytesOf(axes.x)) + axes.units + std::string(bytesOf(axes.y));
     for (const auto& [name, attribute] : axes.mapping) key += name + attribute.text;

@@ -32,6 +32,10 @@ public:
     // names and shape, they are taken to be equal, and only compared when this file's data are first read.
     KnownGrid place(const std::shared_ptr<const CfFile>& file, const GridVariables& from);
 
+    // What each rectilinear or curvilinear grid was made from.
+    using Recipes = std::map<const Grid*, std::shared_ptr<const GridCoordinates>>;
+    Recipes recipes() &&;
+
 private:
     std::vector<std::pair<GridCoordinates, PlacedGrid>> grids_;
     std::vector<std::pair<MeshCoordinates, PlacedGrid>> meshes_;

@@ -96,7 +96,13 @@ public:
             if (d < 0 || variable.chunkShape.empty()) return 1;
             return std::clamp<size_t>(variable.chunkShape[d], 1, variable.dimensions[d].length);
         };
-        field.info.block = {chunkAlong(field.dimensionOf[0]), chunkAlong(field.dimensionOf[2])};
+        field.info.block = {chunkAlong(field.dimensionOf[0]), chunkAlong(field.dimensionOf[2]),
+                            chunkAlong(field.dimensionOf[3])};
+        const int rank = variable.dimensions.size();
+        if (field.firstColumn != 0 || field.dimensionOf[2] != rank - 2 || field.dimensionOf[3] != rank - 1)
+            field.variable.coarseFactors.clear();
+        field.info.hasQuickStrides = !field.variable.coarseFactors.empty();
+        field.info.isRemote = dataset_->isRemote();
         // Stored with time innermost, a variable is read fastest as whole series.
         if (variable.chunkShape.empty() && field.dimensionOf[0] > field.dimensionOf[2]) {
             field.info.block.steps = field.info.stepCount();

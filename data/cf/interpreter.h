@@ -28,6 +28,8 @@ public:
     // A misspelt override would otherwise be ignored in silence.
     void throwIfOverridesUnused() const;
 
+    GridShelf::Recipes gridRecipes() && { return std::move(shelf_).recipes(); }
+
 private:
     struct Override {
         std::string variable;

@@ -2,25 +2,33 @@
 
 #include <algorithm>
 
+#include "data/field/derived.h"
+
 namespace fluxscope {
 
 void StoredField::read(const Box& box, std::span<float> values) const {
     if (confirmGrid) confirmGrid();
-    readInOrder(box, values);
+    const int nx = info.grid->nx();
+    const int ny = info.grid->ny();
+    int factor = 1;
+    for (const int stored : variable.coarseFactors) factor = stored <= box.stride ? stored : factor;
+    Box rest = box;
+    rest.stride /= factor;
+    readThinned(blocksOf(nx, factor), blocksOf(ny, factor), info.block, rest, values,
+                [&](const Box& part, std::span<float> into) { readInOrder(part, factor, into); });
     for (size_t n = 0; holes && n < values.size(); ++n) {
-        if ((*holes)[(box.j.first + n / box.i.count % box.j.count) * info.grid->nx() + box.i.first +
-                     n % box.i.count])
-            values[n] = NAN;
+        const size_t j = middleCellOf(box.j.first + n / box.i.count % box.j.count, ny, box.stride);
+        if ((*holes)[j * nx + middleCellOf(box.i.first + n % box.i.count, nx, box.stride)]) values[n] = NAN;
     }
 }
 
-void StoredField::readInOrder(const Box& box, std::span<float> values) const {
+void StoredField::readInOrder(const Box& box, int factor, std::span<float> values) const {
     std::array ranges{box.step, box.level, box.j, box.i};
     if (bottomFirst) ranges[1].first = info.levelCount() - box.level.first - box.level.count;
     ranges[3].first += firstColumn;
 
     const size_t rank = variable.dimensions.size();
-    Slab slab{std::vector<size_t>(rank, 0), std::vector<size_t>(rank, 1)};
+    Slab slab{std::vector<size_t>(rank, 0), std::vector<size_t>(rank, 1), factor};
     for (const auto& [dimension, index] : chosen) slab.start[dimension] = index;
     for (size_t axis = 0; axis < 4; ++axis) {
         if (dimensionOf[axis] < 0) continue;

@@ -33,7 +33,7 @@ struct StoredField {
     void read(const Box& box, std::span<float> values) const;
 
 private:
-    void readInOrder(const Box& box, std::span<float> values) const;
+    void readInOrder(const Box& box, int factor, std::span<float> values) const;
 };
 
 }  // namespace fluxscope

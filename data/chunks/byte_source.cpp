@@ -4,6 +4,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cerrno>
 #include <system_error>
 
@@ -54,6 +55,12 @@ void FileBytes::read(uint64_t offset, std::span<std::byte> bytes) const {
         offset += got;
         bytes = bytes.subspan(got);
     }
+}
+
+void MemoryBytes::read(uint64_t offset, std::span<std::byte> bytes) const {
+    if (offset > size() || bytes.size() > size() - offset)
+        throw Error(name_ + " is truncated", "upload it again");
+    std::copy_n(bytes_.begin() + offset, bytes.size(), bytes.begin());
 }
 
 }  // namespace fluxscope

@@ -1,20 +1,28 @@
-// Keeps decoded chunks that span several steps or levels, so that reading map by map decodes each once.
+// Keeps decoded chunks that span several steps or levels, so that reading map by map decodes each once; and
+// the blocks of remote files that hold their headers.
 #pragma once
 
-#include <cstddef>
 #include <cstdint>
 #include <functional>
 #include <memory>
 #include <span>
-#include <vector>
+
+#include "data/chunks/byte_source.h"
 
 namespace fluxscope {
 
-// For all sources together. The chunk last used is kept even if it alone is larger.
+// For all sources together: an eighth of the memory budget, up to this. The chunk last used is kept even if
+// it alone is larger.
 inline constexpr size_t chunkCacheBytes = size_t{128} << 20;
 
+// Stands for one array.
+uint64_t newChunkCacheKey();
+
 // The chunk, from the cache or else from `decode`. Threads that want the same chunk wait for one decoding.
-std::shared_ptr<const std::vector<std::byte>> cachedChunk(
-    uint64_t array, uint64_t chunk, size_t bytes, const std::function<void(std::span<std::byte>)>& decode);
+std::shared_ptr<const Bytes> cachedChunk(uint64_t array, uint64_t chunk, size_t bytes,
+                                         const std::function<void(std::span<std::byte>)>& decode);
+
+// Null unless it is ready.
+std::shared_ptr<const Bytes> findCachedChunk(uint64_t array, uint64_t chunk);
 
 }  // namespace fluxscope

@@ -1,14 +1,20 @@
 #include "data/chunks/chunked_array.h"
 
 #include <algorithm>
-#include <atomic>
+#include <condition_variable>
 #include <cstring>
+#include <map>
+#include <mutex>
+#include <set>
 #include <utility>
 
 #include "data/chunks/chunk_cache.h"
 #include "data/core/error.h"
+#include "data/core/progress.h"
 #include "data/dataset/samples.h"
+#include "data/device/errand.h"
 #include "data/device/parallel.h"
+#include "data/remote/link.h"
 
 namespace fluxscope {
 namespace {
@@ -111,7 +117,37 @@ private:
     size_t inSlab_ = 0;
 };
 
-std::atomic<uint64_t> arraysMade;
+size_t touchedAlong(size_t d, std::span<const size_t> chunkShape, const Slab& slab) {
+    return (slab.start[d] + slab.count[d] - 1) / chunkShape[d] - slab.start[d] / chunkShape[d] + 1;
+}
+
+Error damageIn(const ByteSource& source, const std::string& array) {
+    return Error(source.name() + " is damaged: a chunk of " + array + " cannot be decoded",
+                 "copy or download it again");
+}
+
+// Brings the stored bytes of remote chunks into memory, with one call to each source.
+void fetchAll(std::span<std::optional<FoundChunk>> chunks, const std::string& array) {
+    std::vector<Bytes> stored(chunks.size());
+    std::map<const ByteSource*, std::vector<RangeRead>> reads;
+    for (size_t k = 0; k < chunks.size(); ++k) {
+        if (!chunks[k] || !chunks[k]->source->isRemote()) continue;
+        const auto& [place, source] = *chunks[k];
+        if (currentErrand.distrustsCache) source->forget();
+        if (place.bytes > source->size()) throw damageIn(*source, array);
+        stored[k].resize(place.bytes);
+        reads[source.get()].push_back({place.offset, stored[k]});
+    }
+    overlapEach(reads.size(), mostRequestsInFlight, [&](int k) {
+        auto& [source, ranges] = *std::next(reads.begin(), k);
+        source->readMany(std::move(ranges));
+    });
+    for (size_t k = 0; k < chunks.size(); ++k) {
+        if (!chunks[k] || !chunks[k]->source->isRemote()) continue;
+        chunks[k]->source = std::make_shared<MemoryBytes>(chunks[k]->source->name(), std::move(stored[k]));
+        chunks[k]->stored.offset = 0;
+    }
+}
 
 }  // namespace
 
@@ -123,93 +159,186 @@ uint64_t ChunkIndex::numberOf(std::span<const size_t> indices) const {
     return number;
 }
 
-ChunkedArray::ChunkedArray(ChunkIndex index, std::shared_ptr<const ByteSource> source)
-    : index_(std::move(index)), source_(std::move(source)), cacheKey_(arraysMade++) {}
-
-ChunkedArray::ChunkedArray(ChunkIndex index, ChunkFinder finder)
-    : index_(std::move(index)), finder_(std::move(finder)), cacheKey_(arraysMade++) {}
-
-std::optional<FoundChunk> ChunkedArray::find(std::span<const size_t> origin) const {
-    if (finder_) return finder_(origin);
-    const auto found = index_.chunks.find(index_.numberOf(origin));
-    return found == index_.chunks.end() ? std::nullopt : std::optional(FoundChunk{found->second, source_});
+size_t chunksTouched(std::span<const size_t> chunkShape, const Slab& slab) {
+    size_t count = 1;
+    for (size_t d = 0; d < chunkShape.size(); ++d) count *= touchedAlong(d, chunkShape, slab);
+    return count;
 }
+
+ChunkOrigin touchedChunk(std::span<const size_t> chunkShape, const Slab& slab, size_t k) {
+    ChunkOrigin origin(chunkShape.size());
+    for (size_t d = origin.size(); d-- > 0;) {
+        const size_t touched = touchedAlong(d, chunkShape, slab);
+        origin[d] = (slab.start[d] / chunkShape[d] + k % touched) * chunkShape[d];
+        k /= touched;
+    }
+    return origin;
+}
+
+// The maps that share a remote chunk are often read at once. They take turns, so that the first fetches it
+// and the others find it cached.
+class ChunkedArray::Turns {
+public:
+    void take(uint64_t chunk, const std::function<void()>& read) {
+        std::unique_lock lock(mutex_);
+        if (!ended_.wait(lock, currentErrand.stop, [&] { return taken_.insert(chunk).second; }))
+            throw Cancelled();
+        lock.unlock();
+        const std::shared_ptr<void> ending(nullptr, [&](void*) {
+            const std::scoped_lock relock(mutex_);
+            taken_.erase(chunk);
+            ended_.notify_all();
+        });
+        read();
+    }
+
+private:
+    std::mutex mutex_;
+    std::condition_variable_any ended_;
+    std::set<uint64_t> taken_;
+};
+
+class ChunkedArray::Reading {
+public:
+    Reading(const ChunkedArray& array, const Slab& slab, std::span<std::byte> samples)
+        : array_(array),
+          index_(array.index_),
+          slab_(slab),
+          samples_(samples),
+          chunkBytes_(product(index_.chunkShape) * index_.fill.size()) {}
+
+    void readLocal() const {
+        parallelEach(chunksTouched(index_.chunkShape, slab_), [&](size_t k) {
+            const ChunkOrigin origin = touchedChunk(index_.chunkShape, slab_, k);
+            place(origin, array_.finder_({&origin, 1})[0]);
+        });
+    }
+
+    // In batches that bound the stored bytes in memory. Two overlap, so that the link is not idle between
+    // them.
+    void readRemote() const {
+        const size_t count = chunksTouched(index_.chunkShape, slab_);
+        const size_t perBatch = std::clamp<size_t>((size_t{16} << 20) / chunkBytes_, 2, 4096);
+        overlapEach((count - 1) / perBatch + 1, 2, [&](size_t batch) {
+            std::vector<ChunkOrigin> origins;
+            for (size_t k = batch * perBatch; k < std::min(count, (batch + 1) * perBatch); ++k)
+                origins.push_back(touchedChunk(index_.chunkShape, slab_, k));
+            // Most are served by the turn of another, and need not wait for each other afterwards.
+            if (!takeCached(origins)) return;
+            array_.turns_->take(index_.numberOf(origins[0]), [&] {
+                if (takeCached(origins)) withSecondLook([&] { fetchAndPlace(origins); });
+            });
+        });
+    }
+
+private:
+    // Places those that are cached, and returns whether any are left.
+    bool takeCached(std::vector<ChunkOrigin>& origins) const {
+        std::erase_if(origins, [&](const ChunkOrigin& origin) {
+            const auto cached = findCachedChunk(array_.cacheKey_, index_.numberOf(origin));
+            if (cached) copy(origin, *cached);
+            return cached != nullptr;
+        });
+        return !origins.empty();
+    }
+
+    void fetchAndPlace(std::span<const ChunkOrigin> origins) const {
+        std::vector<std::optional<FoundChunk>> chunks = array_.finder_(origins);
+        fetchAll(chunks, index_.name);
+        parallelFor(origins.size(), 1, [&](int k, int) { place(origins[k], chunks[k]); });
+    }
+
+    void place(const ChunkOrigin& origin, const std::optional<FoundChunk>& chunk) const {
+        if (!chunk) {
+            Overlap(origin, index_.chunkShape, slab_).forRuns([&](size_t, size_t to, size_t count) {
+                for (size_t k = to; k < to + count; ++k)
+                    std::ranges::copy(index_.fill, &samples_[k * index_.fill.size()]);
+            });
+        } else if (isWorthKeeping(origin)) {
+            copy(origin, *cachedChunk(array_.cacheKey_, index_.numberOf(origin), chunkBytes_ + 1,
+                                      [&](std::span<std::byte> decoded) { decode(*chunk, decoded); }));
+        } else {
+            thread_local Bytes buffer;
+            const Scratch decoded(buffer, chunkBytes_ + 1);
+            decode(*chunk, decoded.bytes());
+            copy(origin, decoded.bytes());
+        }
+    }
+
+    // If it holds other maps than those read now, which are likely to come next. Of a remote chunk, so is the
+    // value under a moving cursor.
+    bool isWorthKeeping(const ChunkOrigin& origin) const {
+        bool holdsOtherMaps = array_.turns_ && samples_.size() == index_.fill.size();
+        for (size_t d = 0; d + 2 < origin.size(); ++d) {
+            const size_t end = std::min(origin[d] + index_.chunkShape[d], index_.shape[d]);
+            holdsOtherMaps |= origin[d] < slab_.start[d] || end > slab_.start[d] + slab_.count[d];
+        }
+        return holdsOtherMaps;
+    }
+
+    // One byte more than the chunk's: the last says whether it is still shuffled.
+    void decode(const FoundChunk& chunk, std::span<std::byte> marked) const {
+        const auto& [stored, source] = chunk;
+        const std::span<std::byte> decoded = marked.first(chunkBytes_);
+        if (stored.compression == Compression::None && !stored.endsInCrc32c &&
+            stored.bytes == decoded.size()) {
+            source->read(stored.offset, decoded);
+        } else {
+            if (stored.bytes > source->size()) throw damageIn(*source, index_.name);
+            thread_local Bytes buffer;
+            const Scratch scratch(buffer, stored.bytes);
+            source->read(stored.offset, scratch.bytes());
+            const auto bytes = stored.endsInCrc32c ? withoutCrc32c(scratch.bytes()) : scratch.bytes();
+            if (!bytes || !decompress(stored.compression, *bytes, decoded))
+                throw damageIn(*source, index_.name);
+        }
+        if (needsRearranging(index_)) rearrange(index_, stored.shuffled, decoded);
+        marked.back() = std::byte(stored.shuffled && !needsRearranging(index_));
+    }
+
+    void copy(const ChunkOrigin& origin, std::span<const std::byte> marked) const {
+        const size_t width = index_.fill.size();
+        Overlap(origin, index_.chunkShape, slab_).forRuns([&](size_t from, size_t to, size_t count) {
+            if (marked.back() != std::byte()) {
+                unshuffle(&marked[from], chunkBytes_ / width, width,
+                          samples_.subspan(to * width, count * width));
+            } else {
+                std::memcpy(&samples_[to * width], &marked[from * width], count * width);
+            }
+        });
+    }
+
+    const ChunkedArray& array_;
+    const ChunkIndex& index_;
+    const Slab& slab_;
+    std::span<std::byte> samples_;
+    size_t chunkBytes_;
+};
+
+ChunkedArray::ChunkedArray(ChunkIndex index, BytesPtr source) : cacheKey_(newChunkCacheKey()) {
+    auto places = std::exchange(index.chunks, {});
+    index_ = index;
+    finder_ = [index = std::move(index), places = std::move(places),
+               source = std::move(source)](std::span<const ChunkOrigin> origins) {
+        std::vector<std::optional<FoundChunk>> chunks(origins.size());
+        for (size_t k = 0; k < origins.size(); ++k) {
+            if (const auto found = places.find(index.numberOf(origins[k])); found != places.end())
+                chunks[k] = {found->second, source};
+        }
+        return chunks;
+    };
+}
+
+ChunkedArray::ChunkedArray(ChunkIndex index, ChunkFinder finder, bool isRemote)
+    : index_(std::move(index)),
+      finder_(std::move(finder)),
+      turns_(isRemote ? std::make_shared<Turns>() : nullptr),
+      cacheKey_(newChunkCacheKey()) {}
 
 void ChunkedArray::read(const Slab& slab, std::span<std::byte> samples) const {
     if (samples.empty()) return;
-    const std::vector<size_t>& shape = index_.chunkShape;
-    std::vector<size_t> touched(shape.size());
-    for (size_t d = 0; d < shape.size(); ++d) {
-        touched[d] = (slab.start[d] + slab.count[d] - 1) / shape[d] - slab.start[d] / shape[d] + 1;
-    }
-    parallelEach(product(touched), [&](size_t k) {
-        std::vector<size_t> origin(shape.size());
-        for (size_t d = shape.size(); d-- > 0; k /= touched[d]) {
-            origin[d] = (slab.start[d] / shape[d] + k % touched[d]) * shape[d];
-        }
-        readChunk(origin, slab, samples);
-    });
-}
-
-void ChunkedArray::readChunk(std::span<const size_t> origin, const Slab& slab,
-                             std::span<std::byte> samples) const {
-    const size_t width = index_.fill.size();
-    const Overlap overlap(origin, index_.chunkShape, slab);
-    const std::optional<FoundChunk> found = find(origin);
-    if (!found) {
-        overlap.forRuns([&](size_t, size_t to, size_t count) {
-            for (size_t k = to; k < to + count; ++k) std::ranges::copy(index_.fill, &samples[k * width]);
-        });
-        return;
-    }
-
-    const FoundChunk& chunk = *found;
-    const bool shuffled = chunk.stored.shuffled && !needsRearranging(index_);
-    const size_t chunkSamples = product(index_.chunkShape);
-    const auto copyFrom = [&](const std::byte* decoded) {
-        overlap.forRuns([&](size_t from, size_t to, size_t count) {
-            if (shuffled) {
-                unshuffle(decoded + from, chunkSamples, width, samples.subspan(to * width, count * width));
-            } else {
-                std::memcpy(&samples[to * width], decoded + from * width, count * width);
-            }
-        });
-    };
-
-    // A chunk is worth keeping if it holds other maps than those read now: they are likely to come next.
-    bool holdsOtherMaps = false;
-    for (size_t d = 0; d + 2 < origin.size(); ++d) {
-        const size_t end = std::min(origin[d] + index_.chunkShape[d], index_.shape[d]);
-        holdsOtherMaps |= origin[d] < slab.start[d] || end > slab.start[d] + slab.count[d];
-    }
-    if (holdsOtherMaps) {
-        const auto decodeInto = [&](std::span<std::byte> decoded) { decode(chunk, decoded); };
-        copyFrom(cachedChunk(cacheKey_, index_.numberOf(origin), chunkSamples * width, decodeInto)->data());
-    } else {
-        thread_local std::vector<std::byte> buffer;
-        const Scratch decoded(buffer, chunkSamples * width);
-        decode(chunk, decoded.bytes());
-        copyFrom(decoded.bytes().data());
-    }
-}
-
-void ChunkedArray::decode(const FoundChunk& chunk, std::span<std::byte> decoded) const {
-    const auto& [stored, source] = chunk;
-    const auto damage = [&] {
-        return Error(chunk.source->name() + " is damaged: a chunk of " + index_.name + " cannot be decoded",
-                     "copy or download it again");
-    };
-    if (stored.compression == Compression::None && !stored.endsInCrc32c && stored.bytes == decoded.size()) {
-        source->read(stored.offset, decoded);
-    } else {
-        if (stored.bytes > source->size()) throw damage();
-        thread_local std::vector<std::byte> buffer;
-        const Scratch scratch(buffer, stored.bytes);
-        source->read(stored.offset, scratch.bytes());
-        const auto bytes = stored.endsInCrc32c ? withoutCrc32c(scratch.bytes()) : scratch.bytes();
-        if (!bytes || !decompress(stored.compression, *bytes, decoded)) throw damage();
-    }
-    if (needsRearranging(index_)) rearrange(index_, stored.shuffled, decoded);
+    const Reading reading(*this, slab, samples);
+    turns_ ? reading.readRemote() : reading.readLocal();
 }
 
 }  // namespace fluxscope

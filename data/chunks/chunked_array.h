@@ -40,28 +40,34 @@ struct FoundChunk {
     std::shared_ptr<const ByteSource> source;
 };
 
-// Where the chunk that starts at these indices lies; nothing if it was never written. Throws if that cannot
-// be told. Called from many threads at once.
-using ChunkFinder = std::function<std::optional<FoundChunk>(std::span<const size_t> origin)>;
+using ChunkOrigin = std::vector<size_t>;  // the indices of its first sample
+
+// Where each of these chunks lies; nothing for one that was never written. Throws if that cannot be told.
+// Called from many threads at once.
+using ChunkFinder = std::function<std::vector<std::optional<FoundChunk>>(std::span<const ChunkOrigin>)>;
 
 class ChunkedArray {
 public:
-    ChunkedArray(ChunkIndex index, std::shared_ptr<const ByteSource> source);
+    ChunkedArray(ChunkIndex index, BytesPtr source);
 
-    // For chunks that are objects of their own, and so are looked for as they are needed.
-    ChunkedArray(ChunkIndex index, ChunkFinder finder);
+    // For chunks that are looked for as they are needed. Remote ones are looked for and fetched many at a
+    // time.
+    ChunkedArray(ChunkIndex index, ChunkFinder finder, bool isRemote);
 
     void read(const Slab& slab, std::span<std::byte> samples) const;
 
 private:
-    void readChunk(std::span<const size_t> origin, const Slab& slab, std::span<std::byte> samples) const;
-    std::optional<FoundChunk> find(std::span<const size_t> origin) const;
-    void decode(const FoundChunk& chunk, std::span<std::byte> decoded) const;
+    class Reading;
+    class Turns;
 
     ChunkIndex index_;
-    std::shared_ptr<const ByteSource> source_;
     ChunkFinder finder_;
+    std::shared_ptr<Turns> turns_;  // null if it is local
     uint64_t cacheKey_;
 };
+
+// Of the chunks that a slab touches: how many there are, and where number `k` starts.
+size_t chunksTouched(std::span<const size_t> chunkShape, const Slab& slab);
+ChunkOrigin touchedChunk(std::span<const size_t> chunkShape, const Slab& slab, size_t k);
 
 }  // namespace fluxscope

@@ -8,6 +8,7 @@
 #include <fstream>
 
 #include "data/core/error.h"
+#include "data/remote/address.h"
 
 namespace fluxscope {
 namespace {
@@ -19,6 +20,8 @@ namespace {
 }  // namespace
 
 void checkFolderOf(const std::filesystem::path& file) {
+    if (isAddress(file.native()))
+        throw Error("this cannot be written to " + withoutSecrets(file), "name a local file");
     std::error_code error;
     if (file.has_parent_path() && !is_directory(file.parent_path(), error)) {
         throw Error("there is no folder " + file.parent_path().string(), "make it, or choose another");

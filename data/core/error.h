@@ -15,6 +15,14 @@ struct Question {
     std::vector<std::string> choices;  // suggestions; may be empty
 };
 
+// What would let a failed read of a remote source succeed.
+enum class Recovery {
+    None,
+    Retry,      // it may pass by itself
+    Reconnect,  // the user must log in again, or renew credentials
+    Reopen,     // the source has changed
+};
+
 class Error : public std::runtime_error {
 public:
     // Both parts are clauses with no full stop: what() joins them into one line.
@@ -30,6 +38,16 @@ public:
     std::string cause;
     std::string remedy;
     std::vector<Question> questions;
+    Recovery recovery = Recovery::None;
+};
+
+// Carries the Error of a remote read. Readers answer an Error by skipping a variable, a mask or a group,
+// which a failing network must never bring about, so this is not one.
+struct LinkFailure : std::runtime_error {
+    LinkFailure(Error why, Recovery recovery) : std::runtime_error(why.what()), error(std::move(why)) {
+        error.recovery = recovery;
+    }
+    Error error;
 };
 
 }  // namespace fluxscope

@@ -21,6 +21,9 @@ public:
         return *value_;
     }
 
+    // Null until it is made.
+    const T* find() const { return ready_.load(std::memory_order_acquire) ? &*value_ : nullptr; }
+
 private:
     mutable std::atomic<bool> ready_ = false;
     mutable std::mutex mutex_;

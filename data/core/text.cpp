@@ -76,6 +76,20 @@ std::string numberText(double value, int significantDigits) {
     return {text.data(), std::to_chars(text.begin(), text.end(), value, format, significantDigits).ptr};
 }
 
+std::string enclosed(const std::string& text, char quote, std::string_view escapedQuote) {
+    std::string result(1, quote);
+    for (const char& c : text) result += c == quote ? escapedQuote : std::string_view(&c, 1);
+    return result + quote;
+}
+
+std::string shellWord(const std::string& text) {
+    const bool plain = !text.empty() && std::ranges::all_of(text, [](char c) {
+        return (c >= '0' && c <= '9') || (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') ||
+               contains("_-+=.,:/@", {&c, 1});
+    });
+    return plain ? text : enclosed(text, '\'', "'\\''");
+}
+
 std::string counted(size_t count, std::string_view noun) {
     return std::to_string(count) + " " + std::string(noun) + (count == 1 ? "" : "s");
 }

@@ -35,6 +35,11 @@ std::vector<double> parseNumbers(std::string_view text, char separator = ',');
 std::string numberText(double value);
 std::string numberText(double value, int significantDigits);
 
+std::string enclosed(const std::string& text, char quote, std::string_view escapedQuote);
+
+// Quoted, if need be, so that a shell takes it as one word of plain text.
+std::string shellWord(const std::string& text);
+
 // "1 step", "2 steps".
 std::string counted(size_t count, std::string_view noun);
 

@@ -3,6 +3,7 @@
 #include <cstring>
 
 #include "data/dataset/limits.h"
+#include "data/remote/link.h"
 
 namespace fluxscope {
 
@@ -12,6 +13,12 @@ void AssembledDataset::add(Variable variable, Reader reader) {
     variable.id = readers_.size();
     header_.variables.push_back(std::move(variable));
     readers_.push_back(std::move(reader));
+}
+
+void AssembledDataset::read(const Variable& variable, const Slab& slab, std::span<std::byte> samples) const {
+    if (samples.empty()) return;
+    const auto read = [&] { readers_.at(variable.id)(slab, samples); };
+    isRemote_ ? withSecondLook(read) : read();
 }
 
 void AssembledDataset::addComputed(Variable variable, std::function<double(size_t)> valueAt) {

@@ -3,6 +3,7 @@
 
 #include <functional>
 
+#include "data/chunks/byte_source.h"
 #include "data/dataset/dataset.h"
 
 namespace fluxscope {
@@ -12,7 +13,7 @@ public:
     // Must be safe to call from many threads at once. Never called for an empty slab.
     using Reader = std::function<void(const Slab& slab, std::span<std::byte> samples)>;
 
-    explicit AssembledDataset(std::string path) : path_(std::move(path)) {}
+    explicit AssembledDataset(const ByteSource& file) : path_(file.name()), isRemote_(file.isRemote()) {}
 
     Attributes& attributes() { return header_.attributes; }
 
@@ -24,12 +25,12 @@ public:
 
     const std::string& path() const override { return path_; }
     const Header& header() const override { return header_; }
-    void read(const Variable& variable, const Slab& slab, std::span<std::byte> samples) const override {
-        if (!samples.empty()) readers_.at(variable.id)(slab, samples);
-    }
+    bool isRemote() const override { return isRemote_; }
+    void read(const Variable& variable, const Slab& slab, std::span<std::byte> samples) const override;
 
 private:
     std::string path_;
+    bool isRemote_;
     Header header_;
     std::vector<Reader> readers_;
 };

@@ -75,7 +75,8 @@ struct Variable {
     std::vector<Dimension> dimensions;  // the last varies fastest
     std::vector<size_t> chunkShape;     // empty if it is not stored in chunks
     Attributes attributes;
-    int id = 0;         // the reader's own
+    int id = 0;                      // the reader's own
+    std::vector<int> coarseFactors;  // rising; see Slab::factor
     std::string fault;  // why the reader cannot decode it, as a clause about "it"; its type is then Other
 
     const Attribute* attribute(const std::string& key) const {
@@ -109,6 +110,9 @@ inline size_t product(std::span<const size_t> lengths) {
 struct Slab {
     std::vector<size_t> start;
     std::vector<size_t> count;
+    // If over 1, one of the variable's coarseFactors. The last two dimensions then count blocks of that many
+    // cells a side, for each of which the file keeps one value.
+    int factor = 1;
 };
 
 class Dataset {
@@ -117,6 +121,7 @@ public:
 
     virtual const std::string& path() const = 0;
     virtual const Header& header() const = 0;
+    virtual bool isRemote() const { return false; }
 
     // The stored samples, in this machine's byte order. Safe to call from many threads at once.
     virtual void read(const Variable& variable, const Slab& slab, std::span<std::byte> samples) const = 0;

@@ -10,10 +10,10 @@ namespace fluxscope {
 void parallelFor(int count, int grain, const std::function<void(int begin, int end)>& body);
 
 // Calls body(index) for each of 0..count, as tasks of their own.
-inline void parallelEach(int count, const std::function<void(int index)>& body) {
-    parallelFor(count, 1, [&](int begin, int end) {
-        for (int index = begin; index < end; ++index) body(index);
-    });
-}
+void parallelEach(int count, const std::function<void(int index)>& body);
+
+// The same for work that waits on a network: on up to `width` threads of its own, which leaves the cores free
+// for drawing. A parallelEach() within it does likewise. If one call fails, the others are cancelled.
+void overlapEach(int count, int width, const std::function<void(int index)>& body);
 
 }  // namespace fluxscope

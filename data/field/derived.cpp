@@ -4,6 +4,8 @@
 #include <utility>
 
 #include "data/core/lazy.h"
+#include "data/core/progress.h"
+#include "data/device/errand.h"
 #include "data/device/parallel.h"
 
 namespace fluxscope {
@@ -35,6 +37,17 @@ std::vector<Stencil> stencilsOf(const Grid& from, const Grid& to) {
     return stencils;
 }
 
+// Cuts blocks into runs whose middle cells lie in one tile of that length.
+std::vector<IndexRange> runsWithin(int tileLength, IndexRange blocks, int cells, int stride) {
+    std::vector<IndexRange> runs;
+    for (int block = blocks.first, last = -1; block < blocks.first + blocks.count; ++block) {
+        const int tile = middleCellOf(block, cells, stride) / tileLength;
+        if (std::exchange(last, tile) != tile) runs.push_back({block, 0});
+        ++runs.back().count;
+    }
+    return runs;
+}
+
 int nearestStep(const FieldInfo& field, const FieldInfo& like, int step) {
     if (field.stepCount() == 1 || !like.time) return 0;
     const std::vector<TimeStep>& steps = field.time->steps;
@@ -47,8 +60,52 @@ int nearestStep(const FieldInfo& field, const FieldInfo& like, int step) {
 
 }  // namespace
 
-FieldPtr derivedField(FieldInfo info, ReadFunction read) {
+FieldPtr cellwiseField(FieldInfo info, ReadFunction read) {
     return std::make_shared<DerivedField>(std::move(info), std::move(read));
+}
+
+FieldPtr derivedField(FieldInfo info, ReadFunction read) {
+    info.hasQuickStrides = false;
+    return cellwiseField(info, [grid = info.grid, block = info.block, read = std::move(read)](
+                                   const Box& box, std::span<float> values) {
+        readThinned(grid->nx(), grid->ny(), block, box, values, read);
+    });
+}
+
+void readThinned(int nx, int ny, BlockShape block, const Box& box, std::span<float> values,
+                 const ReadFunction& read) {
+    if (box.stride == 1) return read(box, values);
+    constexpr int tileValues = 1 << 20;
+    const auto multipleOf = [](int unit, int about) { return std::max(about / unit, 1) * unit; };
+    const int width = block.columns == 1 ? nx : multipleOf(block.columns, tileValues / block.rows);
+    const int height = multipleOf(block.rows, tileValues / std::min(width, box.i.count * box.stride));
+    const std::vector<IndexRange> rows = runsWithin(height, box.j, ny, box.stride);
+    const std::vector<IndexRange> columns = runsWithin(width, box.i, nx, box.stride);
+    const size_t tiles = rows.size() * columns.size();
+    parallelEach(tiles * box.step.count * box.level.count, [&](size_t k) {
+        if (currentErrand.stop.stop_requested()) throw Cancelled();
+        const int map = k / tiles;
+        const IndexRange j = rows[k % tiles / columns.size()];
+        const IndexRange i = columns[k % columns.size()];
+        const auto cellsOf = [&](IndexRange blocks, int cells) {
+            const int first = middleCellOf(blocks.first, cells, box.stride);
+            return IndexRange{first,
+                              middleCellOf(blocks.first + blocks.count - 1, cells, box.stride) - first + 1};
+        };
+        const Box tile = {{box.step.first + map / box.level.count, 1},
+                          {box.level.first + map % box.level.count, 1},
+                          cellsOf(j, ny),
+                          cellsOf(i, nx)};
+        const auto cells = std::make_unique_for_overwrite<float[]>(tile.size());
+        read(tile, {cells.get(), tile.size()});
+        for (int row = j.first; row < j.first + j.count; ++row) {
+            const float* from =
+                &cells[static_cast<size_t>(middleCellOf(row, ny, box.stride) - tile.j.first) * tile.i.count];
+            float* to = &values[(static_cast<size_t>(map) * box.j.count + row - box.j.first) * box.i.count];
+            for (int column = i.first; column < i.first + i.count; ++column)
+                to[column - box.i.first] = from[middleCellOf(column, nx, box.stride) - tile.i.first];
+        }
+    });
 }
 
 FieldPtr onGrid(const FieldPtr& field, const std::shared_ptr<const Grid>& grid) {
@@ -56,6 +113,7 @@ FieldPtr onGrid(const FieldPtr& field, const std::shared_ptr<const Grid>& grid) 
     FieldInfo info = field->info();
     info.grid = grid;
     info.block.rows = grid->ny();
+    info.block.columns = grid->nx();
     return derivedField(info, [field, grid, lazy = std::make_shared<Lazy<std::vector<Stencil>>>()](
                                   const Box& box, std::span<float> values) {
         const FieldInfo& from = field->info();
@@ -75,7 +133,7 @@ FieldPtr onGrid(const FieldPtr& field, const std::shared_ptr<const Grid>& grid) 
 }
 
 FieldPtr broadcast(const FieldPtr& field, const FieldInfo& like) {
-    return derivedField(like, [field, like](const Box& box, std::span<float> values) {
+    return cellwiseField(like, [field, like](const Box& box, std::span<float> values) {
         const bool hasLevels = field->info().levelCount() > 1;
         const size_t perStep = values.size() / box.step.count;
         const size_t perMap = perStep / box.level.count;
@@ -86,7 +144,7 @@ FieldPtr broadcast(const FieldPtr& field, const FieldInfo& like) {
                 std::copy_n(out - perStep, perStep, out);
                 continue;
             }
-            field->read({{step, 1}, hasLevels ? box.level : IndexRange(), box.j, box.i},
+            field->read({{step, 1}, hasLevels ? box.level : IndexRange(), box.j, box.i, box.stride},
                         {out, hasLevels ? perStep : perMap});
             for (int level = 1; level < box.level.count && !hasLevels; ++level)
                 std::copy_n(out, perMap, out + level * perMap);
@@ -98,8 +156,8 @@ FieldPtr maskedBy(const FieldPtr& field, const FieldPtr& mask, std::function<boo
                   const std::string& assumption) {
     FieldInfo info = field->info();
     info.assumptions.push_back(assumption);
-    return derivedField(info, [field, fitted = broadcast(onGrid(mask, info.grid), info),
-                               keeps = std::move(keeps)](const Box& box, std::span<float> values) {
+    return cellwiseField(info, [field, fitted = broadcast(onGrid(mask, info.grid), info),
+                                keeps = std::move(keeps)](const Box& box, std::span<float> values) {
         std::vector<float> flags(values.size());
         field->read(box, values);
         fitted->read(box, flags);

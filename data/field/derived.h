@@ -9,8 +9,17 @@ namespace fluxscope {
 
 using ReadFunction = std::function<void(const Box& box, std::span<float> values)>;
 
-// `read` is given boxes that have been checked.
+// `read` is given boxes that have been checked, and that have no stride.
 FieldPtr derivedField(FieldInfo info, ReadFunction read);
+
+// For a field whose every cell depends only on the same cell of others. `read` hands the box's stride on to
+// them.
+FieldPtr cellwiseField(FieldInfo info, ReadFunction read);
+
+// Fills a box that has a stride from reads without one, of a field of nx by ny cells. It holds few of the
+// storage's blocks at a time.
+void readThinned(int nx, int ny, BlockShape block, const Box& box, std::span<float> values,
+                 const ReadFunction& read);
 
 // Interpolated linearly to the centres of another grid, from the cells around that have a value. The field
 // itself if that is its own grid.

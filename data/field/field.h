@@ -1,6 +1,8 @@
 // The one thing that every reader yields: a lazy variable on a grid, with optional depth and time.
 #pragma once
 
+#include <algorithm>
+#include <functional>
 #include <memory>
 #include <optional>
 #include <span>
@@ -27,6 +29,7 @@ enum class Positive { Unknown, Up, Down };
 struct BlockShape {
     int steps = 1;
     int rows = 1;
+    int columns = 1;
 };
 
 struct FieldInfo {
@@ -41,6 +44,8 @@ struct FieldInfo {
     std::vector<std::string> assumptions;  // what the reader had to assume, as sentences for the user
     std::vector<std::string> unitHints;    // what other attributes say of the units; only ever suggested
     BlockShape block;
+    bool isRemote = false;         // each read waits for a network
+    bool hasQuickStrides = false;  // a read at a stride costs far less than one of every cell
     int terrainLevels = 0;  // how many are stored, if they follow the terrain (see Field::nativeLevels)
 
     int levelCount() const { return depth ? static_cast<int>(depth->depthsM.size()) : 1; }
@@ -58,13 +63,25 @@ struct Box {
     IndexRange level;
     IndexRange j;
     IndexRange i;
+    // For pictures only: a power of two. With more than 1, j and i count blocks of that many cells a side.
+    // Each gives the file's own coarse value if it keeps one, and else that of its middle cell.
+    int stride = 1;
 
     size_t size() const { return static_cast<size_t>(step.count) * level.count * j.count * i.count; }
 };
 
+inline int blocksOf(int cells, int stride) { return (cells - 1) / stride + 1; }
+inline int middleCellOf(int block, int cells, int stride) {
+    return std::min(block * stride + stride / 2, cells - 1);
+}
+
 // One whole level of one step.
-inline Box mapBox(const FieldInfo& info, int step, int level = 0) {
-    return {{step, 1}, {level, 1}, {0, info.grid->ny()}, {0, info.grid->nx()}};
+inline Box mapBox(const FieldInfo& info, int step, int level = 0, int stride = 1) {
+    return {{step, 1},
+            {level, 1},
+            {0, blocksOf(info.grid->ny(), stride)},
+            {0, blocksOf(info.grid->nx(), stride)},
+            stride};
 }
 
 // Throws unless the box lies within the field and holds `valueCount` values.
@@ -72,8 +89,9 @@ inline void checkBox(const FieldInfo& info, const Box& box, size_t valueCount) {
     const auto within = [](IndexRange range, int length) {
         return range.first >= 0 && range.count >= 0 && range.count <= length - range.first;
     };
-    if (!within(box.step, info.stepCount()) || !within(box.level, info.levelCount()) ||
-        !within(box.j, info.grid->ny()) || !within(box.i, info.grid->nx()) || box.size() != valueCount) {
+    if (box.stride < 1 || !within(box.step, info.stepCount()) || !within(box.level, info.levelCount()) ||
+        !within(box.j, blocksOf(info.grid->ny(), box.stride)) ||
+        !within(box.i, blocksOf(info.grid->nx(), box.stride)) || box.size() != valueCount) {
         throw Error("a read of " + info.name + " does not fit the field");
     }
 }
@@ -104,6 +122,11 @@ public:
 private:
     FieldInfo info_;
 };
+
+// Calls body(index) for reads of about `valuesEach` values: on all cores, or for a remote field with enough
+// in flight to fill the link.
+void forEachRead(const FieldInfo& field, int count, size_t valuesEach,
+                 const std::function<void(int index)>& body);
 
 using FieldPtr = std::shared_ptr<const Field>;
 

@@ -6,6 +6,7 @@
 
 #include "data/cf/levels.h"
 #include "data/core/lazy.h"
+#include "data/core/memory.h"
 #include "data/core/text.h"
 #include "data/device/parallel.h"
 
@@ -72,9 +73,10 @@ public:
     using Columns = Lazy<std::vector<Sheet>>;
 
     std::shared_ptr<Columns> slot(const FieldPtr& values, const Box& box) {
-        constexpr size_t mostBytes = size_t{384} << 20;
+        const size_t mostBytes = std::min(size_t{384} << 20, memoryBudget() / 4);
         constexpr size_t leastEntries = 3;  // the components of a current
-        const std::array<int, 5> key = {box.step.first, box.j.first, box.j.count, box.i.first, box.i.count};
+        const std::array<int, 6> key = {box.step.first, box.j.first, box.j.count,
+                                        box.i.first,    box.i.count, box.stride};
         const std::scoped_lock lock(mutex_);
         std::erase_if(entries_, [](const Entry& entry) { return entry.field.expired(); });
         const auto found = std::ranges::find_if(
@@ -95,7 +97,7 @@ public:
 private:
     struct Entry {
         std::weak_ptr<const Field> field;
-        std::array<int, 5> key;
+        std::array<int, 6> key;
         size_t bytes;
         std::shared_ptr<Columns> columns;
     };
@@ -116,7 +118,7 @@ public:
         const int levelCount = native_.values->info().levelCount();
         const size_t perMap = static_cast<size_t>(box.j.count) * box.i.count;
         for (int step = 0; step < box.step.count; ++step) {
-            const Box one = {{box.step.first + step, 1}, {}, box.j, box.i};
+            const Box one = {{box.step.first + step, 1}, {}, box.j, box.i, box.stride};
             const auto slot = recent.slot(native_.values, one);
             const std::vector<Sheet>& sheets = slot->get([&] {
                 std::vector<Sheet> all(levelCount);

@@ -3,17 +3,17 @@
 #pragma once
 
 #include <memory>
-#include <string>
 
+#include "data/chunks/byte_source.h"
 #include "data/dataset/dataset.h"
 
 namespace fluxscope {
 
-std::shared_ptr<const Dataset> openGeoTiff(const std::string& path);
-std::shared_ptr<const Dataset> openGrib(const std::string& path);
-std::shared_ptr<const Dataset> openHdf4(const std::string& path);
+std::shared_ptr<const Dataset> openGeoTiff(const BytesPtr& bytes);
+std::shared_ptr<const Dataset> openGrib(const BytesPtr& bytes);
+std::shared_ptr<const Dataset> openHdf4(const BytesPtr& bytes);
 
 // For HDF-EOS5, and for what NetCDF-C cannot open.
-std::shared_ptr<const Dataset> openHdf5(const std::string& path);
+std::shared_ptr<const Dataset> openHdf5(const BytesPtr& bytes);
 
 }  // namespace fluxscope

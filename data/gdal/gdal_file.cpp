@@ -5,6 +5,8 @@
 #include <list>
 #include <mutex>
 
+#include "data/core/error.h"
+#include "data/device/errand.h"
 #include "data/gdal/gdal_setup.h"
 #include "data/netcdf/netcdf_dataset.h"
 
@@ -25,12 +27,13 @@ std::unique_lock<std::mutex> lockFor(Driver driver) {
     return driver == Driver::Grib ? std::unique_lock(grib) : lockNetcdf();
 }
 
-GDALDataset* openWith(Driver driver, const std::string& name) {
+GDALDataset* openWith(Driver driver, const std::string& name, bool isRemote) {
     const std::array names{"GTiff", "GRIB", "HDF4", "HDF5"};
     const std::array<const char*, 2> allowed{names[static_cast<size_t>(driver)], nullptr};
     loadGdalDriver(allowed[0]);
     std::array<const char*, 2> options{};
-    if (driver == Driver::GeoTiff) options[0] = "NUM_THREADS=ALL_CPUS";
+    // On one thread, GDAL asks for all the tiles of a remote read at once.
+    if (driver == Driver::GeoTiff && !isRemote) options[0] = "NUM_THREADS=ALL_CPUS";
     if (driver == Driver::Grib) {
         loadGdalDriver("JP2OpenJPEG");
         options[0] = "USE_IDX=NO";  // with an index, each field is decoded just to learn what it is
@@ -93,8 +96,12 @@ IdleHandles& idleHandles() {
 
 }  // namespace
 
-GdalFile::GdalFile(const std::string& path, Driver driver)
-    : bytes_(path), driver_(driver), name_(gdalPath(path)) {}
+GdalFile::GdalFile(BytesPtr bytes, Driver driver) : bytes_(std::move(bytes)), driver_(driver) {
+    if (bytes_->isRemote() && driver == Driver::Hdf4)
+        throw Error(bytes_->name() + " is HDF4, which cannot be read by byte ranges",
+                    "download it, or open it by ssh://");
+    name_ = bytes_->isRemote() ? lent_.emplace(bytes_).gdalName() : gdalPath(bytes_->name());
+}
 
 GdalFile::~GdalFile() {
     idleHandles().take([this](const Handle& handle) { return handle.file == this; }, IdleHandles::mostIdle);
@@ -106,7 +113,8 @@ void GdalFile::usePart(uint64_t offset, uint64_t size, const Work& work) const {
 
 // A handle that has failed is not kept: its cache may hold a block that was half read.
 void GdalFile::useNamed(const std::string& name, const Work& work) const {
-    bytes_.throwIfChanged();
+    bytes_->throwIfChanged();
+    if (currentErrand.distrustsCache) bytes_->forget();
     std::list<Handle> own = idleHandles().take(
         [&](const Handle& handle) { return handle.file == this && handle.name == name; }, 1);
     Handle& handle = own.empty() ? own.emplace_back(this, name, driver_) : own.front();
@@ -116,9 +124,11 @@ void GdalFile::useNamed(const std::string& name, const Work& work) const {
         // Beside a GRIB file, an .aux.xml holds the units that another program turned the values into.
         const CPLConfigOptionSetter sidecars("GDAL_PAM_ENABLED", driver_ == Driver::GeoTiff ? "YES" : "NO",
                                              false);
-        if (!handle.dataset) handle.dataset = openWith(driver_, name);
-        gdal.check(handle.dataset && work(*handle.dataset),
-                   bytes_.name() + " is truncated, damaged or of a kind that GDAL cannot read",
+        const bool succeeded = LentBytes::rethrowing([&] {
+            if (!handle.dataset) handle.dataset = openWith(driver_, name, lent_.has_value());
+            return handle.dataset && work(*handle.dataset);
+        });
+        gdal.check(succeeded, bytes_->name() + " is truncated, damaged or of a kind that GDAL cannot read",
                    "copy it again, or convert it");
     }
     idleHandles().exchange(own);

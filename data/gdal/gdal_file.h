@@ -4,10 +4,12 @@
 #include <gdal_priv.h>
 
 #include <functional>
+#include <optional>
 #include <string>
 
 #include "data/chunks/byte_source.h"
 #include "data/dataset/dataset.h"
+#include "data/gdal/lent_bytes.h"
 
 namespace fluxscope {
 
@@ -18,12 +20,12 @@ public:
     // Returns whether it succeeded.
     using Work = std::function<bool(GDALDataset&)>;
 
-    GdalFile(const std::string& path, Driver driver);
+    GdalFile(BytesPtr bytes, Driver driver);
     GdalFile(const GdalFile&) = delete;
     GdalFile& operator=(const GdalFile&) = delete;
     ~GdalFile();
 
-    const FileBytes& bytes() const { return bytes_; }
+    const ByteSource& bytes() const { return *bytes_; }
 
     // Lends `work` a handle, under the lock that the driver needs. Throws, naming the file, if the file has
     // changed, the work fails, or GDAL reports a failure.
@@ -35,7 +37,8 @@ public:
 private:
     void useNamed(const std::string& name, const Work& work) const;
 
-    FileBytes bytes_;
+    BytesPtr bytes_;
+    std::optional<LentBytes> lent_;  // if they are remote
     Driver driver_;
     std::string name_;
 };

@@ -2,6 +2,7 @@
 
 #include <cpl_conv.h>
 #include <cpl_string.h>
+#include <cpl_vsi_virtual.h>
 #include <dlfcn.h>
 #include <gdal.h>
 #include <gdal_frmts.h>
@@ -10,6 +11,7 @@
 #include <algorithm>
 #include <array>
 #include <filesystem>
+#include <map>
 #include <mutex>
 
 #include "data/core/error.h"
@@ -36,13 +38,18 @@ void pointAtData() {
     }
 }
 
-// A file can name another for GDAL to open, such as its overviews, and that name can be an address.
+std::map<std::string, VSIFilesystemHandler*> networkSystems;
+
+// A file can name another for GDAL to open, such as its overviews, and that name can be an address. GDAL
+// calls some of its network file systems local, so only those that we use are kept.
 void shutNetwork() {
     OSRSetPROJEnableNetwork(0);
     CPLStringList prefixes(VSIGetFileSystemsPrefixes());
     prefixes.AddString("/vsicurl?");
     for (const char* prefix : prefixes) {
-        if (!VSIIsLocal(prefix)) VSIRemovePluginHandler(prefix);
+        if (isOneOf(prefix, {"/vsimem/", "/vsisubfile/", "/vsizip/"})) continue;
+        networkSystems[prefix] = VSIFileManager::GetHandler(prefix);
+        VSIRemovePluginHandler(prefix);
     }
 }
 
@@ -90,6 +97,11 @@ void loadGdalDriver(const std::string& name) {
     if (GDALGetDriverByName(name.c_str())) return;
     gdal.check(GDALRegisterPlugin(name.c_str()) == CE_None, "GDAL's " + name + " driver cannot be loaded",
                "install GDAL's plugin for it");
+}
+
+VSIFilesystemHandler& networkFileSystem(const std::string& prefix) {
+    const GdalScope gdal;
+    return *networkSystems.at(prefix);
 }
 
 std::string gdalPath(const std::string& path) {

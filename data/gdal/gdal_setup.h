@@ -3,6 +3,8 @@
 
 #include <string>
 
+class VSIFilesystemHandler;
+
 namespace fluxscope {
 
 // Hold one around every use of GDAL or PROJ, on the thread that uses it. The first points them at their data,
@@ -26,6 +28,9 @@ private:
 
 // Loads a driver that is a plugin, such as "GRIB", once. Throws if it is not installed.
 void loadGdalDriver(const std::string& name);
+
+// Such as "/vsis3/". GDAL itself cannot reach these by name, so that no file can make it fetch anything.
+VSIFilesystemHandler& networkFileSystem(const std::string& prefix);
 
 // The path as GDAL must be given it, so that it is not taken for a driver's prefix or a virtual file system.
 std::string gdalPath(const std::string& path);

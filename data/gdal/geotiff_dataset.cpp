@@ -36,7 +36,12 @@ struct BandReader {
 
     void operator()(const Slab& slab, std::span<std::byte> samples) const {
         const auto read = [&](GDALRasterBand* band, void* into, GDALDataType as) {
-            return band->RasterIO(GF_Read, slab.start[1], slab.start[0], slab.count[1], slab.count[0], into,
+            // Asked for fewer values than the window has cells, GDAL takes them from an overview.
+            const int left = slab.start[1] * slab.factor;
+            const int top = slab.start[0] * slab.factor;
+            return band->RasterIO(GF_Read, left, top,
+                                  std::min<int>(slab.count[1] * slab.factor, band->GetXSize() - left),
+                                  std::min<int>(slab.count[0] * slab.factor, band->GetYSize() - top), into,
                                   slab.count[1], slab.count[0], as, 0, 0) == CE_None;
         };
         std::vector<uint8_t> shown(masked || alpha > 0 ? product(slab.count) : 0);
@@ -84,6 +89,11 @@ Variable describeBand(GDALRasterBand& band, bool fromHdfEos) {
     int blockRows = 0;
     band.GetBlockSize(&blockColumns, &blockRows);
     variable.chunkShape = {static_cast<size_t>(blockRows), static_cast<size_t>(blockColumns)};
+    int narrowest = band.GetXSize();
+    for (int k = 0; k < band.GetOverviewCount(); ++k)
+        narrowest = std::min(narrowest, band.GetOverview(k)->GetXSize());
+    for (int factor = 2; band.GetXSize() / factor >= std::max(narrowest - 1, 1); factor *= 2)
+        variable.coarseFactors.push_back(factor);
     return variable;
 }
 
@@ -122,9 +132,9 @@ void addBands(AssembledDataset& dataset, const std::shared_ptr<const GdalFile>& 
 
 }  // namespace
 
-std::shared_ptr<const Dataset> openGeoTiff(const std::string& path) {
-    const auto file = std::make_shared<const GdalFile>(path, GdalFile::Driver::GeoTiff);
-    const auto dataset = std::make_shared<AssembledDataset>(path);
+std::shared_ptr<const Dataset> openGeoTiff(const BytesPtr& bytes) {
+    const auto file = std::make_shared<const GdalFile>(bytes, GdalFile::Driver::GeoTiff);
+    const auto dataset = std::make_shared<AssembledDataset>(*bytes);
     file->use([&](GDALDataset& raster) {
         dataset->attributes() = metadataOf(raster);
         addTimeCoverage(dataset->attributes());

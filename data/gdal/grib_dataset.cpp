@@ -210,9 +210,9 @@ private:
 
 }  // namespace
 
-std::shared_ptr<const Dataset> openGrib(const std::string& path) {
-    const auto file = std::make_shared<const GdalFile>(path, GdalFile::Driver::Grib);
-    const auto dataset = std::make_shared<AssembledDataset>(path);
+std::shared_ptr<const Dataset> openGrib(const BytesPtr& bytes) {
+    const auto file = std::make_shared<const GdalFile>(bytes, GdalFile::Driver::Grib);
+    const auto dataset = std::make_shared<AssembledDataset>(*bytes);
     Assembler assembler(*dataset, file);
     for (const Series& series : gather(*file)) assembler.add(series);
     return dataset;

@@ -206,9 +206,9 @@ private:
     std::map<std::string, Georeference> grids_;  // by the full name of their x
 };
 
-std::shared_ptr<const Dataset> openHdf(const std::string& path, GdalFile::Driver driver) {
-    const auto file = std::make_shared<const GdalFile>(path, driver);
-    const auto dataset = std::make_shared<AssembledDataset>(path);
+std::shared_ptr<const Dataset> openHdf(const BytesPtr& bytes, GdalFile::Driver driver) {
+    const auto file = std::make_shared<const GdalFile>(bytes, driver);
+    const auto dataset = std::make_shared<AssembledDataset>(*bytes);
     file->use([&](GDALDataset& opened) {
         const auto root = opened.GetRootGroup();
         if (root) HeaderReader(*dataset, file, driver == GdalFile::Driver::Hdf4).read(*root);
@@ -219,11 +219,11 @@ std::shared_ptr<const Dataset> openHdf(const std::string& path, GdalFile::Driver
 
 }  // namespace
 
-std::shared_ptr<const Dataset> openHdf4(const std::string& path) {
-    return openHdf(path, GdalFile::Driver::Hdf4);
+std::shared_ptr<const Dataset> openHdf4(const BytesPtr& bytes) {
+    return openHdf(bytes, GdalFile::Driver::Hdf4);
 }
-std::shared_ptr<const Dataset> openHdf5(const std::string& path) {
-    return openHdf(path, GdalFile::Driver::Hdf5);
+std::shared_ptr<const Dataset> openHdf5(const BytesPtr& bytes) {
+    return openHdf(bytes, GdalFile::Driver::Hdf5);
 }
 
 }  // namespace fluxscope

@@ -10,6 +10,6 @@ namespace fluxscope {
 
 bool isHdf5(const ByteSource& file);
 
-std::shared_ptr<const Dataset> openNetcdf4(std::shared_ptr<const FileBytes> file);
+std::shared_ptr<const Dataset> openNetcdf4(BytesPtr file);
 
 }  // namespace fluxscope

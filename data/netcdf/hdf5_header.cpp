@@ -45,10 +45,9 @@ struct Link {
 
 class HeaderReader {
 public:
-    explicit HeaderReader(const std::string& path) : path_(path) {}
+    explicit HeaderReader(const ByteSource& bytes) : path_(bytes.name()), isRemote_(bytes.isRemote()) {}
 
-    Hdf5Header read() {
-        const Hdf5Handle file = openHdf5File(path_);
+    Hdf5Header read(hid_t file) {
         const Hdf5Handle root(H5Gopen2(file, "/", H5P_DEFAULT));
         check(root);
         readGroup(root, "", 0);
@@ -217,7 +216,8 @@ private:
             H5Pget_chunk(Hdf5Handle(H5Dget_create_plist(dataset)), rank, lengths.data()) == rank) {
             array.variable.chunkShape.assign(lengths.begin(), lengths.begin() + rank);
         }
-        readIfAxis(dataset, array);
+        // Of a remote file, the chunks of an axis are fetched better by its first read.
+        if (!isRemote_ || array.variable.chunkShape.empty()) readIfAxis(dataset, array);
         if (array.isScale) scalesByAddress_[link.address] = arrays_.size();
         arrays_.push_back(std::move(array));
     }
@@ -230,13 +230,20 @@ private:
             result_.header.attributes[name] = readAttribute(group, name);
         }
         std::vector<std::string> groups;
+        std::exception_ptr failure;  // thrown last, so that one round finds all that a remote group lacks
         for (const Link& link : linksOf(group)) {
             if (!seen_.insert(link.address).second) continue;  // links can make a ring
-            const Hdf5Handle object(H5Oopen(group, link.name.c_str(), H5P_DEFAULT));
-            check(object);
-            if (H5Iget_type(object) == H5I_DATASET) readArray(object, prefix, link);
-            if (H5Iget_type(object) == H5I_GROUP) groups.push_back(link.name);
+            try {
+                const Hdf5Handle object(H5Oopen(group, link.name.c_str(), H5P_DEFAULT));
+                check(object);
+                if (H5Iget_type(object) == H5I_DATASET) readArray(object, prefix, link);
+                if (H5Iget_type(object) == H5I_GROUP) groups.push_back(link.name);
+            } catch (const Error&) {
+                if (!isRemote_) throw;
+                failure = std::current_exception();
+            }
         }
+        if (failure) std::rethrow_exception(failure);
         for (const std::string& name : groups) {
             readGroup(Hdf5Handle(H5Gopen2(group, name.c_str(), H5P_DEFAULT)), prefix + name + "/", depth + 1);
         }
@@ -276,6 +283,7 @@ private:
     }
 
     const std::string& path_;
+    bool isRemote_;
     Hdf5Header result_;
     std::vector<Array> arrays_;
     std::set<haddr_t> seen_;
@@ -285,6 +293,6 @@ private:
 
 }  // namespace
 
-Hdf5Header readHdf5Header(const std::string& path) { return HeaderReader(path).read(); }
+Hdf5Header readHdf5Header(hid_t file, const ByteSource& bytes) { return HeaderReader(bytes).read(file); }
 
 }  // namespace fluxscope

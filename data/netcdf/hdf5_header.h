@@ -2,9 +2,12 @@
 // soon a thousand files open, and it refuses some plain HDF5.
 #pragma once
 
+#include <hdf5.h>
+
 #include <string>
 #include <vector>
 
+#include "data/chunks/byte_source.h"
 #include "data/dataset/dataset.h"
 
 namespace fluxscope {
@@ -21,6 +24,6 @@ struct Hdf5Header {
 };
 
 // Call with the NetCDF lock held. Throws, naming the file.
-Hdf5Header readHdf5Header(const std::string& path);
+Hdf5Header readHdf5Header(hid_t file, const ByteSource& bytes);
 
 }  // namespace fluxscope

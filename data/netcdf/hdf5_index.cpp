@@ -3,22 +3,16 @@
 #include <algorithm>
 
 #include "data/netcdf/hdf5_handle.h"
+#include "data/netcdf/hdf5_samples.h"
 
 namespace fluxscope {
 namespace {
 
 constexpr H5Z_filter_t zstdFilter = 32015;
 
-// A chunk's filter mask has a bit set for each filter that was skipped.
-struct Pipeline {
-    Compression compression = Compression::None;
-    unsigned compressionBit = 0;
-    unsigned shuffleBit = 0;
-};
-
 // We decode a shuffle followed by one compressor, and either alone.
-std::optional<Pipeline> readPipeline(hid_t properties) {
-    Pipeline pipeline;
+std::optional<Hdf5Pipeline> readPipeline(hid_t properties) {
+    Hdf5Pipeline pipeline;
     for (int k = 0; k < H5Pget_nfilters(properties); ++k) {
         const H5Z_filter_t filter =
             H5Pget_filter2(properties, k, nullptr, nullptr, nullptr, 0, nullptr, nullptr);
@@ -56,8 +50,8 @@ bool hasUserBlock(hid_t file) {
 }
 
 struct Listing {
-    Pipeline pipeline;
-    ChunkIndex index;
+    const Hdf5Pipeline& pipeline;
+    ChunkIndex& index;
     std::vector<size_t> origin;
 };
 
@@ -66,9 +60,7 @@ int listChunk(const hsize_t* origin, unsigned skipped, haddr_t address, hsize_t 
     std::copy_n(origin, indices.size(), indices.begin());
     if (!std::ranges::equal(indices, index.shape, std::less())) return H5_ITER_CONT;
     try {
-        index.chunks[index.numberOf(indices)] = {
-            address, bytes, pipeline.compressionBit & ~skipped ? pipeline.compression : Compression::None,
-            (pipeline.shuffleBit & ~skipped) != 0};
+        index.chunks[index.numberOf(indices)] = pipeline.chunkAt({address, bytes}, skipped);
     } catch (const std::bad_alloc&) {
         return H5_ITER_ERROR;
     }
@@ -77,10 +69,7 @@ int listChunk(const hsize_t* origin, unsigned skipped, haddr_t address, hsize_t 
 
 }  // namespace
 
-std::optional<ChunkIndex> indexHdf5Chunks(const std::string& path, const std::string& link,
-                                          const Variable& variable) {
-    const Hdf5Handle file = openHdf5File(path);
-    const Hdf5Handle dataset(H5Dopen2(file, link.c_str(), H5P_DEFAULT));
+std::optional<Hdf5Chunking> readHdf5Chunking(hid_t file, hid_t dataset, const Variable& variable) {
     const Hdf5Handle properties(H5Dget_create_plist(dataset));
     unsigned options = 0;
     if (H5Pget_layout(properties) != H5D_CHUNKED || H5Pget_chunk_opts(properties, &options) < 0 ||
@@ -101,9 +90,35 @@ std::optional<ChunkIndex> indexHdf5Chunks(const std::string& path, const std::st
         if (H5Pget_fill_value(properties, nativeHdf5Type(variable.type), index.fill.data()) < 0)
             return std::nullopt;
     }
-    Listing listing{*pipeline, std::move(index), std::vector<size_t>(variable.dimensions.size())};
-    if (H5Dchunk_iter(dataset, H5P_DEFAULT, listChunk, &listing) < 0) return std::nullopt;
-    return std::move(listing.index);
+    if (index.fill.empty()) index.fill = fillSample(variable);
+    return Hdf5Chunking{*pipeline, std::move(index)};
+}
+
+bool listHdf5Chunks(hid_t dataset, Hdf5Chunking& chunking) {
+    Listing listing{chunking.pipeline, chunking.index, std::vector<size_t>(chunking.index.shape.size())};
+    return H5Dchunk_iter(dataset, H5P_DEFAULT, listChunk, &listing) >= 0;
+}
+
+// HDF5's call for a chunk's address walks the whole index, and its call to read one fails alike for a chunk
+// that was never written and for a damaged index. A read of one sample tells those two apart.
+Hdf5Place findHdf5Chunk(hid_t dataset, const ChunkOrigin& origin, Hdf5Visit& visit) {
+    const std::vector<hsize_t> start(origin.begin(), origin.end());
+    Hdf5Place place;
+    herr_t status = -1;
+    double sample = 0;
+    std::vector<ByteRange> ranges = visit.samplesReadBy(
+        [&] { status = H5Dread_chunk(dataset, H5P_DEFAULT, start.data(), &place.skipped, &sample); });
+    if (status >= 0 && ranges.size() == 1) return {Hdf5Place::Written, ranges[0], place.skipped};
+    if (visit.lacksAny()) return {};
+
+    const Hdf5Handle stored(H5Dget_space(dataset));
+    if (H5Sselect_elements(stored, H5S_SELECT_SET, 1, start.data()) < 0) return {};
+    if (H5Sselect_valid(stored) == 0) return {Hdf5Place::Unwritten};  // short of its unlimited dimension
+    ranges = visit.samplesReadBy([&] {
+        status = H5Dread(dataset, H5T_NATIVE_DOUBLE, Hdf5Handle(H5Screate(H5S_SCALAR)), stored, H5P_DEFAULT,
+                         &sample);
+    });
+    return {status >= 0 && ranges.empty() ? Hdf5Place::Unwritten : Hdf5Place::Unknown};
 }
 
 void silenceHdf5() {

@@ -84,7 +84,7 @@ FieldInfo currentInfo(FieldInfo info, const std::string& direction, const std::s
 }
 
 FieldPtr inMetresPerSecond(const FieldPtr& stored, const std::string& direction) {
-    return derivedField(
+    return cellwiseField(
         currentInfo(stored->info(), direction,
                     "The " + direction + "ward current is " + stored->info().name + ", in m/s."),
         [stored, factor = toMetresPerSecond(stored->info())](const Box& box, std::span<float> values) {
@@ -202,7 +202,7 @@ FieldPtr verticalCurrent(const FieldPtr& w, const FieldInfo& horizontal) {
     if (info.depth == horizontal.depth) return up;
     // Most models keep it at the tops of their cells.
     const FieldPtr depths =
-        derivedField(up->info(), [axis = *info.depth](const Box& box, std::span<float> values) {
+        cellwiseField(up->info(), [axis = *info.depth](const Box& box, std::span<float> values) {
             const size_t perMap = static_cast<size_t>(box.j.count) * box.i.count;
             for (size_t n = 0; n < values.size(); ++n)
                 values[n] = axis.depthsM[box.level.first + n / perMap % box.level.count];

@@ -11,11 +11,13 @@
 #include "data/core/error.h"
 #include "data/core/lazy.h"
 #include "data/core/text.h"
+#include "data/device/parallel.h"
+#include "data/remote/link.h"
 
 namespace fluxscope {
 namespace {
 
-constexpr size_t mostBytesEach = size_t{4} << 20;
+constexpr size_t mostIndexedBytes = size_t{4} << 20;
 constexpr size_t mostBytesInAll = size_t{48} << 20;
 
 // With the time of the last change of status, which a copy that keeps the other times still changes.
@@ -31,6 +33,17 @@ Slab wholeOf(const Variable& variable) {
     Slab slab{std::vector<size_t>(variable.dimensions.size())};
     for (const Dimension& dimension : variable.dimensions) slab.count.push_back(dimension.length);
     return slab;
+}
+
+std::optional<std::string> readWhole(const Dataset& dataset, const Variable& variable, size_t mostBytes) try {
+    const Slab whole = wholeOf(variable);
+    const size_t size = product(whole.count) * sampleBytes(variable.type);
+    if (size > mostBytes) return {};
+    std::string bytes(size, 0);
+    dataset.read(variable, whole, std::as_writable_bytes(std::span(bytes)));
+    return bytes;
+} catch (const Error&) {
+    return {};  // whoever needs it will meet the error, and the other variables still open
 }
 
 std::string leafOf(const std::string& name) { return name.substr(name.rfind('/') + 1); }
@@ -60,6 +73,12 @@ class IndexedDataset final : public Dataset {
 public:
     IndexedDataset(std::string path, std::shared_ptr<const FileIndex> index)
         : path_(std::move(path)), index_(std::move(index)) {}
+    IndexedDataset(const std::shared_ptr<const Dataset>& open, std::shared_ptr<const FileIndex> index)
+        : IndexedDataset(open->path(), std::move(index)) {
+        file_.get([&] { return open; });
+    }
+
+    bool isRemote() const override { return file_.find() && (*file_.find())->isRemote(); }
 
     const std::string& path() const override { return path_; }
     const Header& header() const override { return index_->header; }
@@ -116,19 +135,26 @@ FileIndex indexFile(const std::string& path, Format format, SamplePool& pool) {
     const auto dataset = openDataset(path, format);
     index.header = dataset->header();
     for (const Variable* variable : likelyCoordinates(index.header)) {
-        const Slab whole = wholeOf(*variable);
-        const size_t size = product(whole.count) * sampleBytes(variable->type);
-        if (size > mostBytesEach || pool.isFull()) continue;
-        std::string bytes(size, 0);
-        try {
-            dataset->read(*variable, whole, std::as_writable_bytes(std::span(bytes)));
-        } catch (const Error&) {
-            continue;  // whoever needs it will meet the error, and the other variables still open
-        }
-        if (Samples shared = pool.share(std::move(bytes)))
+        std::optional<std::string> bytes =
+            readWhole(*dataset, *variable, pool.isFull() ? 0 : mostIndexedBytes);
+        if (Samples shared = bytes ? pool.share(std::move(*bytes)) : nullptr)
             index.coordinates[variable->id] = std::move(shared);
     }
     return index;
+}
+
+std::shared_ptr<const Dataset> withCoordinatesAtHand(const std::shared_ptr<const Dataset>& dataset,
+                                                     Header header, size_t mostBytesEach) {
+    const auto index = std::make_shared<FileIndex>(FileIndex{.header = std::move(header)});
+    const std::vector<const Variable*> coordinates = likelyCoordinates(index->header);
+    std::vector<std::optional<std::string>> samples(coordinates.size());
+    overlapEach(coordinates.size(), mostRequestsInFlight,
+                [&](int k) { samples[k] = readWhole(*dataset, *coordinates[k], mostBytesEach); });
+    for (size_t k = 0; k < samples.size(); ++k) {
+        if (samples[k])
+            index->coordinates[coordinates[k]->id] = std::make_shared<std::string>(std::move(*samples[k]));
+    }
+    return std::make_shared<IndexedDataset>(dataset, index);
 }
 
 std::shared_ptr<const Dataset> indexedDataset(const std::string& path,

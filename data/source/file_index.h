@@ -40,6 +40,11 @@ private:
 // Opens the file, and throws as its reader does.
 FileIndex indexFile(const std::string& path, Format format, SamplePool& pool);
 
+// The open dataset under that header, with those of its coordinates in memory that take at most
+// `mostBytesEach`.
+std::shared_ptr<const Dataset> withCoordinatesAtHand(const std::shared_ptr<const Dataset>& dataset,
+                                                     Header header, size_t mostBytesEach);
+
 // Answers from the index, and opens the file only when more is asked.
 std::shared_ptr<const Dataset> indexedDataset(const std::string& path,
                                               std::shared_ptr<const FileIndex> index);

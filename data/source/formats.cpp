@@ -37,7 +37,10 @@ bool isHdfEos(const Header& header) {
 Format formatOf(const std::string& path) {
     std::error_code error;
     if (std::filesystem::is_directory(path, error)) return isZarrStore(path) ? Format::Zarr : Format::Unknown;
-    const FileBytes file(path);
+    return formatOf(FileBytes(path));
+}
+
+Format formatOf(const ByteSource& file) {
     std::string start(std::min<uint64_t>(file.size(), 256), 0);
     file.read(0, std::as_writable_bytes(std::span(start)));
     const auto startsWithAny = [&](std::initializer_list<std::string_view> signatures) {
@@ -53,25 +56,30 @@ Format formatOf(const std::string& path) {
 }
 
 std::shared_ptr<const Dataset> openDataset(const std::string& path, Format format) {
+    if (format == Format::Zarr) return openZarr(path);
+    if (format == Format::Zip) return openZarr(zipStore(path));
+    return openDataset(std::make_shared<FileBytes>(path), format);
+}
+
+std::shared_ptr<const Dataset> openDataset(const BytesPtr& file, Format format) {
     switch (format) {
         case Format::ClassicNetcdf:
-            return openNetcdf(path);
+            return openNetcdf(file);
         case Format::Hdf5: {
-            auto dataset = openNetcdf(path);
-            return isHdfEos(dataset->header()) ? openHdf5(path) : dataset;
+            auto dataset = openNetcdf(file);
+            return isHdfEos(dataset->header()) ? openHdf5(file) : dataset;
         }
         case Format::Hdf4:
-            return openHdf4(path);
+            return openHdf4(file);
         case Format::Tiff:
-            return openGeoTiff(path);
+            return openGeoTiff(file);
         case Format::Grib:
-            return openGrib(path);
-        case Format::Zarr:
-            return openZarr(path);
+            return openGrib(file);
         case Format::Zip:
-            return openZarr(zipStore(path));
+            throw Error(file->name() + " is a zip archive, which is not read by byte ranges",
+                        "unpack it on the server, or open it by ssh://");
         default:
-            throw Error(path + " is not a NetCDF file, nor HDF, GeoTIFF, GRIB or Zarr",
+            throw Error(file->name() + " is not a NetCDF file, nor HDF, GeoTIFF, GRIB or Zarr",
                         "unpack or convert it, or check that it came whole");
     }
 }

@@ -4,6 +4,7 @@
 #include <memory>
 #include <string>
 
+#include "data/chunks/byte_source.h"
 #include "data/dataset/dataset.h"
 
 namespace fluxscope {
@@ -12,8 +13,10 @@ enum class Format { Unknown, ClassicNetcdf, Hdf5, Hdf4, Tiff, Grib, Zarr, Zip };
 
 // Throws if the file cannot be read.
 Format formatOf(const std::string& path);
+Format formatOf(const ByteSource& file);
 
 // Reads the header. Throws, naming the file, if it cannot.
 std::shared_ptr<const Dataset> openDataset(const std::string& path, Format format);
+std::shared_ptr<const Dataset> openDataset(const BytesPtr& file, Format format);
 
 }  // namespace fluxscope

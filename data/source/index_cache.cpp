@@ -3,12 +3,13 @@
 #include <libdeflate.h>
 
 #include <algorithm>
-#include <cstdlib>
+
 #include <utility>
 
 #include "data/chunks/byte_source.h"
 #include "data/core/atomic_file.h"
 #include "data/core/error.h"
+#include "data/core/user_folders.h"
 
 namespace fluxscope {
 namespace {
@@ -18,12 +19,7 @@ namespace fs = std::filesystem;
 constexpr size_t mostBytesEach = size_t{128} << 20;
 
 // Empty if the user has no home.
-fs::path cacheFolder() {
-    const char* cache = std::getenv("XDG_CACHE_HOME");
-    const char* home = std::getenv("HOME");
-    if (cache && *cache == '/') return fs::path(cache) / "fluxscope/index";
-    return home && *home == '/' ? fs::path(home) / ".cache/fluxscope/index" : fs::path();
-}
+fs::path cacheFolder() { return userCacheFolder().empty() ? fs::path() : userCacheFolder() / "index"; }
 
 // The program's own stamp is the version: any change to a reader can change what an index should hold.
 std::string keyOf(const fs::path& folder) {
@@ -44,7 +40,8 @@ void visit(Archive& archive, Value& value) {
     } else if constexpr (std::is_same_v<Type, Dimension>) {
         archive(value.name, value.length);
     } else if constexpr (std::is_same_v<Type, Variable>) {
-        archive(value.name, value.type, value.dimensions, value.chunkShape, value.attributes, value.id);
+        archive(value.name, value.type, value.dimensions, value.chunkShape, value.attributes, value.id,
+                value.coarseFactors);
     } else if constexpr (std::is_same_v<Type, FileIndex>) {
         archive(value.format, value.stamp, value.header.attributes, value.header.variables,
                 value.coordinates);

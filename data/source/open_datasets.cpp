@@ -1,10 +1,14 @@
 #include "data/source/open_datasets.h"
 
+#include <algorithm>
 #include <atomic>
 #include <set>
 
 #include "data/device/parallel.h"
+#include "data/remote/address.h"
+#include "data/remote/link.h"
 #include "data/source/index_cache.h"
+#include "data/source/remote_files.h"
 
 namespace fluxscope {
 namespace {
@@ -56,13 +60,15 @@ private:
 }  // namespace
 
 std::vector<std::shared_ptr<const Dataset>> openDatasets(std::span<const std::string> files,
-                                                         const Progress& progress) {
-    const bool indexing = files.size() >= fewestToIndex;
+                                                         const Progress& progress, bool skipsSlowBounds) {
+    const bool anyRemote = std::ranges::any_of(files, isAddress);
+    const bool indexing = files.size() >= fewestToIndex && !anyRemote;
     Folders folders(indexing ? files : files.first(0));
     SamplePool pool;
     std::vector<std::shared_ptr<const FileIndex>> fresh(files.size());
     const auto open = [&](size_t k) {
         const std::string& file = files[k];
+        if (isAddress(file)) return openRemoteDataset(file, k == 0, skipsSlowBounds);
         if (auto known = indexing ? folders.find(k) : nullptr;
             known && known->stamp == stampOf(file, known->format)) {
             return indexedDataset(file, std::move(known));
@@ -76,11 +82,13 @@ std::vector<std::shared_ptr<const Dataset>> openDatasets(std::span<const std::st
 
     std::vector<std::shared_ptr<const Dataset>> datasets(files.size());
     std::atomic<size_t> done = 0;
+    const auto openOne = [&](size_t k) {
+        progress.advanceTo(static_cast<double>(done++) / files.size());
+        datasets[k] = open(k);
+    };
     try {
-        parallelEach(files.size(), [&](size_t k) {
-            progress.advanceTo(static_cast<double>(done++) / files.size());
-            datasets[k] = open(k);
-        });
+        anyRemote ? overlapEach(files.size(), mostRequestsInFlight, openOne)
+                  : parallelEach(files.size(), openOne);
     } catch (...) {
         folders.update(fresh);  // one bad file, or a change of mind, need not cost the work on the others
         throw;

@@ -14,6 +14,7 @@ namespace fluxscope {
 // One for each file or store, in the same order. Throws, naming the file, if one cannot be opened. The
 // headers of many files come from the index cache, and those files are opened when their data are first read.
 std::vector<std::shared_ptr<const Dataset>> openDatasets(std::span<const std::string> files,
-                                                         const Progress& progress);
+                                                         const Progress& progress,
+                                                         bool skipsSlowBounds = false);
 
 }  // namespace fluxscope

@@ -9,7 +9,9 @@
 
 #include "data/core/error.h"
 #include "data/core/text.h"
+#include "data/remote/address.h"
 #include "data/source/formats.h"
+#include "data/source/remote_files.h"
 #include "data/zarr/zarr_dataset.h"
 
 namespace fluxscope {
@@ -19,26 +21,13 @@ namespace fs = std::filesystem;
 
 std::string extensionOf(const fs::path& file) { return lowerCase(file.extension().string()); }
 
-// What lies beside a data file to describe it, or is a download that has not finished. Some are TIFFs
-// themselves.
-bool isSidecar(const fs::path& file) {
-    static const std::set<std::string> extensions{".aux",    ".crdownload", ".idx", ".json", ".md5",
-                                                  ".met",    ".msk",        ".ovr", ".part", ".prj",
-                                                  ".sha256", ".tfw",        ".tmp", ".wld",  ".xml"};
-    return extensions.contains(extensionOf(file));
-}
-
 // A file that is named as data counts even if it is damaged: leaving it out would make a quiet gap in a
 // series.
 bool holdsData(const fs::directory_entry& entry) {
-    static const std::set<std::string> extensions{".nc",   ".nc3", ".nc4",  ".cdf",  ".netcdf", ".h5",
-                                                  ".hdf5", ".he5", ".hdf",  ".h4",   ".hdf4",   ".tif",
-                                                  ".tiff", ".grb", ".grb2", ".grib", ".grib2"};
     std::error_code error;
     if (isSidecar(entry.path()) || entry.path().filename().string().starts_with('.')) return false;
     if (entry.is_directory(error)) return isZarrStore(entry.path());
-    if (extensions.contains(extensionOf(entry.path())) || entry.path().string().ends_with(".zarr.zip"))
-        return true;
+    if (isNamedAsData(entry.path())) return true;
     try {
         const Format format = entry.is_regular_file(error) ? formatOf(entry.path()) : Format::Unknown;
         return format != Format::Unknown && format != Format::Zip;
@@ -50,7 +39,7 @@ bool holdsData(const fs::directory_entry& entry) {
 std::vector<std::string> matchesOf(const std::string& path) {
     std::error_code error;
     if (fs::exists(path, error)) return {path};  // even if its name has brackets
-    if (contains(path, "://")) throw Error(path + " is not a local file", "download it first");
+
     glob_t found{};
     const std::unique_ptr<glob_t, decltype(&globfree)> owner(&found, globfree);
     if (glob(path.c_str(), GLOB_NOSORT | GLOB_BRACE | GLOB_TILDE, nullptr, &found) != 0) {
@@ -77,12 +66,34 @@ std::vector<std::string> filesIn(const std::string& folder) {
 
 }  // namespace
 
+bool isSidecar(const std::string& file) {
+    static const std::set<std::string> extensions{".aux",    ".crdownload", ".idx", ".json", ".md5",
+                                                  ".met",    ".msk",        ".ovr", ".part", ".prj",
+                                                  ".sha256", ".tfw",        ".tmp", ".wld",  ".xml"};
+    return extensions.contains(extensionOf(file));
+}
+
+bool isNamedAsData(const std::string& file) {
+    static const std::set<std::string> extensions{".nc",   ".nc3", ".nc4",  ".cdf",  ".netcdf", ".h5",
+                                                  ".hdf5", ".he5", ".hdf",  ".h4",   ".hdf4",   ".tif",
+                                                  ".tiff", ".grb", ".grb2", ".grib", ".grib2"};
+    return extensions.contains(extensionOf(file)) || file.ends_with(".zarr.zip");
+}
+
+std::string absolutePath(const std::string& path) {
+    return isAddress(path) ? path : fs::absolute(path).lexically_normal().string();
+}
+
 std::vector<std::string> expandPaths(std::span<const std::string> paths) {
     if (paths.empty()) throw Error("no source is given", "name a file, a folder or a glob");
     std::vector<std::string> files;
     std::set<fs::path> seen;
     std::error_code error;
     for (const std::string& path : paths) {
+        for (const std::string& file : isAddress(path) ? expandAddress(path) : std::vector<std::string>()) {
+            if (seen.insert(file).second) files.push_back(file);
+        }
+        if (isAddress(path)) continue;
         for (const std::string& match : matchesOf(path)) {
             const bool isFolder = fs::is_directory(match, error) && !isZarrStore(match);
             for (const std::string& file : isFolder ? filesIn(match) : std::vector{match}) {
@@ -93,7 +104,8 @@ std::vector<std::string> expandPaths(std::span<const std::string> paths) {
         }
     }
     // A glob brings them along, whether the shell expanded it or not.
-    if (!std::ranges::all_of(files, isSidecar)) std::erase_if(files, isSidecar);
+    const auto isLocalSidecar = [](const std::string& file) { return !isAddress(file) && isSidecar(file); };
+    if (!std::ranges::all_of(files, isLocalSidecar)) std::erase_if(files, isLocalSidecar);
     return files;
 }
 

@@ -7,6 +7,15 @@
 
 namespace fluxscope {
 
+// What lies beside a data file to describe it, or is a download that has not finished. Some are TIFFs
+// themselves.
+bool isSidecar(const std::string& file);
+
+bool isNamedAsData(const std::string& file);
+
+// An address is left as it is.
+std::string absolutePath(const std::string& path);
+
 // Expands globs and folders, each in order of name, and lists a file once however often it is named. A Zarr
 // store counts as a file. Throws if an entry stands for no file.
 std::vector<std::string> expandPaths(std::span<const std::string> paths);

@@ -33,7 +33,7 @@ public:
         const size_t perStep = values.size() / box.step.count;
         parallelEach(runs.size(), [&](size_t k) {
             const Origin origin = origins_[runs[k].first];
-            const Box part{{origin.step, runs[k].count}, box.level, box.j, box.i};
+            const Box part{{origin.step, runs[k].count}, box.level, box.j, box.i, box.stride};
             pieces_[origin.piece].read(
                 part, values.subspan((runs[k].first - box.step.first) * perStep, part.size()));
         });
@@ -140,6 +140,7 @@ FieldPtr joinSeries(std::vector<StoredField> pieces, bool filesHaveTime) {
                             difference,
                         "open them separately");
         }
+        info.isRemote |= piece.info.isRemote;
         for (const std::string& assumption : piece.info.assumptions) {
             if (std::ranges::count(info.assumptions, assumption) == 0) info.assumptions.push_back(assumption);
         }

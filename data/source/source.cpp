@@ -6,14 +6,18 @@
 #include "data/cf/companions.h"
 #include "data/cf/interpreter.h"
 #include "data/core/text.h"
+#include "data/device/errand.h"
 #include "data/field/derived.h"
+#include "data/remote/address.h"
 #include "data/source/currents.h"
 #include "data/source/masks.h"
 #include "data/source/open_datasets.h"
 #include "data/source/paths.h"
+#include "data/source/remote_files.h"
 #include "data/source/same_run.h"
 #include "data/source/series.h"
 #include "data/source/terrain.h"
+#include "data/ssh/far_source.h"
 #include "data/units/carbon_flux.h"
 
 namespace fluxscope {
@@ -24,16 +28,19 @@ bool isSkipped(const Source& source, const std::string& name) {
 }
 
 // The pieces of each variable, in the order in which the variables first appear.
-std::vector<std::vector<StoredField>> readFiles(Source& source, const Progress& progress) {
+std::vector<std::vector<StoredField>> readFiles(Source& source, const Progress& progress, Purpose purpose) {
     Interpreter interpreter(source.spec.overrides);
     std::vector<std::vector<StoredField>> variables;
     std::map<std::string, size_t> places;
-    const std::vector<DatasetPtr> datasets = withCompanions(openDatasets(source.files, progress));
+    const std::vector<DatasetPtr> datasets =
+        withCompanions(openDatasets(source.files, progress, purpose == Purpose::FirstLook));
+    for (std::string& file : source.files) file = withoutSecrets(file);
     const auto& first = datasets.front();
     checkSameRun(datasets);
     for (size_t k = 0; k < datasets.size(); ++k) {
         progress.throwIfCancelled();
         const auto& dataset = datasets[k];
+        source.isProvisional |= dataset->header().attributes.contains(provisionalMark);
         Interpretation found = interpreter.interpret(dataset);
         for (StoredField& field : found.fields) {
             const auto [place, isNew] = places.emplace(field.info.name, variables.size());
@@ -47,6 +54,7 @@ std::vector<std::vector<StoredField>> readFiles(Source& source, const Progress& 
         }
     }
     interpreter.throwIfOverridesUnused();
+    if (purpose == Purpose::Serving) source.gridRecipes = std::move(interpreter).gridRecipes();
     for (const auto& [key, attribute] : first->header().attributes) source.attributes[key] = attribute.text;
     return variables;
 }
@@ -55,7 +63,7 @@ FieldPtr turnedUpward(const FieldPtr& field) {
     FieldInfo info = field->info();
     info.positive = Positive::Up;
     info.assumptions.emplace_back("It is stored positive down, and given here positive into the air.");
-    return derivedField(info, [field](const Box& box, std::span<float> values) {
+    return cellwiseField(info, [field](const Box& box, std::span<float> values) {
         field->read(box, values);
         for (float& value : values) value = 0 - value;  // which, unlike a minus sign, leaves zero positive
     });
@@ -117,11 +125,13 @@ FieldPtr Source::reported(std::string_view name) const {
     return negated.contains(stored) ? negated.at(stored) : stored;
 }
 
-SourcePtr openSource(const SourceSpec& spec, const Progress& progress) {
+SourcePtr openSource(const SourceSpec& spec, const Progress& progress, Purpose purpose) {
+    const ErrandScope errand(progress.stop);
+    if (std::ranges::count(spec.paths, "ssh", schemeOf) > 0) return openFarSource(spec);
     const auto source = std::make_shared<Source>();
     source->spec = spec;
     source->files = expandPaths(spec.paths);
-    std::vector<Joined> variables = joinAll(readFiles(*source, progress), *source);
+    std::vector<Joined> variables = joinAll(readFiles(*source, progress, purpose), *source);
     applyMasks(variables);
     addCurrents(variables, source->skipped);
     applyTerrain(variables);

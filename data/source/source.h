@@ -32,9 +32,12 @@ struct SkippedVariable {
     Error fault;  // its questions are the metadata that would let it be read, if any would
 };
 
+class FarSource;
+struct GridCoordinates;
+
 struct Source {
     SourceSpec spec;
-    std::vector<std::string> files;
+    std::vector<std::string> files;                 // without credentials
     std::map<std::string, std::string> attributes;  // the first file's global attributes, as text
     std::vector<FieldPtr> fields;                   // in the file's order, then the derived ones
     std::vector<SkippedVariable> skipped;
@@ -47,11 +50,25 @@ struct Source {
     // The same as results and pictures give it: a carbon flux is positive into the air.
     FieldPtr reported(std::string_view name) const;
     std::map<FieldPtr, FieldPtr> negated;  // the fluxes that are stored positive down
+
+    bool isProvisional = false;            // see Purpose::FirstLook
+    std::shared_ptr<const FarSource> far;  // set if it is open on an SSH host, where operations then run
+    std::map<const Grid*, std::shared_ptr<const GridCoordinates>> gridRecipes;  // see Purpose::Serving
 };
 
 using SourcePtr = std::shared_ptr<const Source>;
 
+enum class Purpose {
+    General,
+    // Time bounds that would take many requests are left out. The source is then provisional: good for a
+    // picture, but not for numbers.
+    FirstLook,
+    Serving,  // keeps the coordinates that each grid was made from, so that the other side can make the very
+              // same
+};
+
 // Reads headers and coordinates only.
-SourcePtr openSource(const SourceSpec& spec, const Progress& progress = {});
+SourcePtr openSource(const SourceSpec& spec, const Progress& progress = {},
+                     Purpose purpose = Purpose::General);
 
 }  // namespace fluxscope

@@ -39,10 +39,11 @@ FieldPtr depthsOf(const Joined& variable, const std::vector<Joined>& all,
                       .grid = like.grid,
                       .depth = like.depth,
                       .time = like.time,
-                      .block = like.block};
+                      .block = like.block,
+                      .isRemote = like.isRemote};
     const Term levels = {term(formula.levels, !formula.levels.empty()).field, formula.depthPerUnit};
     if (formula.kind == TerrainFormula::Kind::Given) {
-        return derivedField(info, [levels](const Box& box, std::span<float> depths) {
+        return cellwiseField(info, [levels](const Box& box, std::span<float> depths) {
             std::ranges::copy(levels.read(box), depths.begin());
         });
     }
@@ -51,7 +52,7 @@ FieldPtr depthsOf(const Joined& variable, const std::vector<Joined>& all,
     if (!surface.field)
         assumptions.push_back("The source lacks " + formula.surface +
                               ", so the surface is taken to be at mean sea level.");
-    return derivedField(info, [=](const Box& box, std::span<float> depths) {
+    return cellwiseField(info, [=](const Box& box, std::span<float> depths) {
         const std::vector<float> floors = floor.read(box);
         const std::vector<float> surfaces = surface.read(box);
         const std::vector<float> sigmas = levels.read(box);
@@ -84,7 +85,7 @@ void applyTerrain(std::vector<Joined>& variables) {
             variable.fault = error;
             continue;
         }
-        levels.values = derivedField(info, std::bind_front(&Field::read, variable.field));
+        levels.values = cellwiseField(info, std::bind_front(&Field::read, variable.field));
         if (!axis) axis = fixedDepthsFor(levels);
         variable.field = onFixedDepths(levels, *axis);
     }

@@ -1,20 +1,19 @@
 #include "data/stream/stream_cache.h"
 
-#include <unistd.h>
-
 #include <algorithm>
 #include <utility>
 
+#include "data/device/errand.h"
+#include "data/remote/link.h"
+
 namespace fluxscope {
 
-size_t defaultMemoryBudget() {
-    return static_cast<size_t>(sysconf(_SC_PHYS_PAGES)) * sysconf(_SC_PAGESIZE) / 4;
-}
-
 StreamCache::StreamCache(size_t budgetBytes, std::function<void()> onArrival)
-    : budgetBytes_(budgetBytes),
-      onArrival_(std::move(onArrival)),
-      loader_([this](const std::stop_token& stop) { loadUntilStopped(stop); }) {}
+    : budgetBytes_(budgetBytes), onArrival_(std::move(onArrival)) {
+    for (const bool isRemote : {false, true, true, true, true})
+        loaders_.emplace_back(
+            [this, isRemote](const std::stop_token& stop) { loadUntilStopped(stop, isRemote); });
+}
 
 StreamCache::~StreamCache() { want({}); }
 
@@ -24,8 +23,21 @@ void StreamCache::want(std::vector<Request> requests) {
     std::erase_if(entries_, [&](const auto& entry) {
         return entry.second.failure && rankOf(entry.first) == wanted_.size();
     });
-    const size_t rank = rankOf(loadingKey_);
-    if (rank == wanted_.size() || (wanted_[rank].prefetch && lacksUrgent())) loadingStop_.request_stop();
+    for (auto& [key, running] : running_) {
+        const size_t rank = rankOf(key);
+        if (rank == wanted_.size()) {
+            running.stop.request_stop();
+            continue;
+        }
+        running.request.tier = wanted_[rank].tier;
+        const auto isHeldUp = [&](const Request& other) {
+            return !other.prefetch && other.isRemote == running.request.isRemote &&
+                   !entries_.contains(other.key);
+        };
+        if (wanted_[rank].prefetch && std::any_of(wanted_.begin(), wanted_.begin() + rank, isHeldUp))
+            running.stop.request_stop();
+    }
+    ++changes_;
     changed_.notify_all();
 }
 
@@ -45,9 +57,25 @@ bool StreamCache::holds(const std::string& key) const {
     return found != entries_.end() && !found->second.failure;
 }
 
+void StreamCache::forgetFailures() {
+    const std::scoped_lock lock(mutex_);
+    std::erase_if(entries_, [](const auto& entry) { return entry.second.failure != nullptr; });
+    ++changes_;
+    changed_.notify_all();
+}
+
 void StreamCache::waitForWanted() {
     std::unique_lock lock(mutex_);
-    changed_.wait(lock, [this] { return !lacksUrgent(); });
+    changed_.wait(lock, [this] {
+        const auto hasEnded = [this](const Request& request) {
+            return request.prefetch || entries_.contains(request.key);
+        };
+        const auto hasFailed = [this](const Request& request) {
+            return !request.prefetch && entries_.contains(request.key) &&
+                   entries_.at(request.key).isLinkFailure;
+        };
+        return std::ranges::all_of(wanted_, hasEnded) || std::ranges::any_of(wanted_, hasFailed);
+    });
 }
 
 size_t StreamCache::bytes() const {
@@ -59,17 +87,36 @@ size_t StreamCache::rankOf(const std::string& key) const {
     return std::ranges::find(wanted_, key, &Request::key) - wanted_.begin();
 }
 
-bool StreamCache::lacksUrgent() const {
-    return std::ranges::any_of(wanted_, [&](const Request& request) {
-        return !request.prefetch && !entries_.contains(request.key);
-    });
+std::optional<StreamCache::Request> StreamCache::nextToLoad(bool isRemote) {
+    bool hasLinkFailed = false;
+    for (auto next = wanted_.begin(); next != wanted_.end(); ++next) {
+        if (next->isRemote != isRemote) continue;
+        const auto entry = entries_.find(next->key);
+        const bool isDue = entry == entries_.end() || entry->second.retryAt <= Clock::now();
+        // A host that fails is not asked for more than the picture needs.
+        if (next->prefetch && hasLinkFailed) break;
+        hasLinkFailed |= entry != entries_.end() && entry->second.isLinkFailure;
+        if (!isDue || running_.contains(next->key)) continue;
+        return mayStart(*next) && makeRoomFor(next) ? std::optional(*next) : std::nullopt;
+    }
+    return {};
 }
 
-std::optional<StreamCache::Request> StreamCache::makeRoomForNext() {
-    const auto next = std::ranges::find_if(
-        wanted_, [&](const Request& request) { return !entries_.contains(request.key); });
-    if (next == wanted_.end()) return {};
+bool StreamCache::mayStart(const Request& request) const {
+    // A larger load fills the link by itself, and takes several times its bytes while it is made.
+    const size_t mostOverlapping = std::min(size_t{12} << 20, budgetBytes_ / 8);
+    size_t bytes = request.bytes;
+    for (const auto& [key, running] : running_) {
+        const Request& other = running.request;
+        if (!request.isRemote || !other.isRemote || other.tier > request.tier ||
+            running.stop.stop_requested())
+            continue;
+        if (other.tier < request.tier || (bytes += other.bytes) > mostOverlapping) return false;
+    }
+    return true;
+}
 
+bool StreamCache::makeRoomFor(std::vector<Request>::const_iterator next) {
     // What may go: all that is unwanted, longest unused first; then later prefetches, latest first.
     struct Spare {
         size_t rank;
@@ -86,7 +133,7 @@ std::optional<StreamCache::Request> StreamCache::makeRoomForNext() {
         spares.push_back({rank, entry.lastUse, key});
         spareBytes += entry.request.bytes;
     }
-    if (next->prefetch && bytes_ - spareBytes + next->bytes > budgetBytes_) return {};
+    if (next->prefetch && bytes_ - spareBytes + next->bytes > budgetBytes_) return false;
     std::ranges::sort(spares, [](const Spare& a, const Spare& b) {
         return a.rank != b.rank ? a.rank > b.rank : a.lastUse < b.lastUse;
     });
@@ -94,32 +141,51 @@ std::optional<StreamCache::Request> StreamCache::makeRoomForNext() {
         if (bytes_ + next->bytes <= budgetBytes_) break;
         bytes_ -= entries_.extract(spare.key).mapped().request.bytes;
     }
-    return *next;
+    return true;
 }
 
-void StreamCache::loadUntilStopped(const std::stop_token& stop) {
+StreamCache::Entry StreamCache::run(Running running) {
+    Entry entry = {std::move(running.request)};
+    try {
+        const ErrandScope errand(running.stop.get_token());
+        entry.value = entry.request.load({running.stop.get_token()});
+    } catch (const LinkFailure& failure) {
+        entry.failure = std::current_exception();
+        entry.isLinkFailure = true;
+        if (failure.error.recovery == Recovery::Retry)
+            entry.retryAt = Clock::now() + std::chrono::duration_cast<Clock::duration>(patience().rest);
+    } catch (...) {
+        entry.failure = std::current_exception();
+    }
+    return entry;
+}
+
+void StreamCache::loadUntilStopped(const std::stop_token& stop, bool isRemote) {
     std::unique_lock lock(mutex_);
-    std::optional<Request> next;
-    while (changed_.wait(lock, stop, [&] { return (next = makeRoomForNext()).has_value(); })) {
-        loadingKey_ = next->key;
-        loadingStop_ = {};
-        const Progress progress = {loadingStop_.get_token()};
-        lock.unlock();
-        Entry entry = {std::move(*next)};
-        try {
-            entry.value = entry.request.load(progress);
-        } catch (...) {
-            entry.failure = std::current_exception();
+    while (!stop.stop_requested()) {
+        const Clock::time_point now = Clock::now();
+        const std::optional<Request> next = nextToLoad(isRemote);
+        if (!next) {
+            Clock::time_point wakeAt = now + std::chrono::hours(24);
+            for (const auto& [key, entry] : entries_)
+                wakeAt = entry.retryAt > now ? std::min(wakeAt, entry.retryAt) : wakeAt;
+            changed_.wait_until(lock, stop, wakeAt, [this, seen = changes_] { return changes_ != seen; });
+            continue;
         }
+        const Running running = running_[next->key] = {*next};
+        bytes_ += next->bytes;
+        lock.unlock();
+        Entry entry = run(running);
         lock.lock();
-        const std::string key = std::exchange(loadingKey_, {});
-        if (entry.failure && progress.stop.stop_requested()) continue;
-        if (!entry.failure) bytes_ += entry.request.bytes;
+        running_.erase(next->key);
+        const bool wasCancelled = entry.failure && running.stop.stop_requested();
+        if (entry.failure) bytes_ -= next->bytes;
         entry.lastUse = ++clock_;
-        entries_.emplace(key, std::move(entry));
+        if (!wasCancelled) entries_[next->key] = std::move(entry);
+        ++changes_;
         changed_.notify_all();
         lock.unlock();
-        if (onArrival_) onArrival_();
+        if (onArrival_ && !wasCancelled) onArrival_();
         lock.lock();
     }
 }

@@ -19,6 +19,11 @@ public:
     // Null only if the store is reachable and truly has no such object. Any other failure throws.
     virtual std::shared_ptr<const ByteSource> open(const std::string& key) const = 0;
 
+    // The same, for an object of which only parts will be read.
+    virtual std::shared_ptr<const ByteSource> openForParts(const std::string& key) const { return open(key); }
+
+    virtual bool isRemote() const { return false; }
+
     // The names of the folders directly under a prefix, sorted.
     virtual std::vector<std::string> folders(const std::string& prefix) const = 0;
 };

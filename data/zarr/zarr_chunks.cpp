@@ -4,6 +4,9 @@
 
 #include "data/core/error.h"
 #include "data/core/lazy.h"
+#include "data/device/errand.h"
+#include "data/device/parallel.h"
+#include "data/remote/link.h"
 
 namespace fluxscope {
 namespace {
@@ -21,6 +24,18 @@ public:
           layout_(std::move(layout)),
           complete_(complete) {}
 
+    std::vector<std::optional<FoundChunk>> findAll(std::span<const ChunkOrigin> origins) {
+        if (origins.size() == 1 && !store_->isRemote()) return {find(origins[0])};
+        if (currentErrand.distrustsCache) {
+            const std::scoped_lock lock(mutex_);
+            shards_.clear();
+        }
+        std::vector<std::optional<FoundChunk>> chunks(origins.size());
+        overlapEach(origins.size(), mostRequestsInFlight, [&](int k) { chunks[k] = find(origins[k]); });
+        return chunks;
+    }
+
+private:
     std::optional<FoundChunk> find(std::span<const size_t> origin) {
         const std::vector<size_t>& inner = layout_.index.chunkShape;
         const std::vector<size_t>& outer = layout_.sharding ? layout_.sharding->shape : inner;
@@ -49,12 +64,20 @@ public:
         return chunk;
     }
 
-private:
+    // An array that was deleted while open has not become an empty one. A sparse remote array would double
+    // its requests by asking each time.
+    bool stillExists() const {
+        const auto now = std::chrono::steady_clock::now();
+        if (store_->isRemote() && now < lastSeen_.load() + std::chrono::seconds(1)) return true;
+        if (!store_->open(prefix_ + ".zarray") && !store_->open(prefix_ + "zarr.json")) return false;
+        lastSeen_ = now;
+        return true;
+    }
+
     std::shared_ptr<const ByteSource> open(const std::string& key) const {
-        auto source = store_->open(key);
+        auto source = layout_.sharding ? store_->openForParts(key) : store_->open(key);
         if (source) return source;
-        // An array that was deleted while open has not become an empty one.
-        if (complete_ || (!store_->open(prefix_ + ".zarray") && !store_->open(prefix_ + "zarr.json"))) {
+        if (complete_ || !stillExists()) {
             throw Error(store_->name() + " is damaged: it lacks " + key, "copy or download it again");
         }
         return nullptr;
@@ -89,6 +112,7 @@ private:
     std::string prefix_;
     ZarrLayout layout_;
     bool complete_;
+    mutable std::atomic<std::chrono::steady_clock::time_point> lastSeen_;
     std::mutex mutex_;
     std::map<std::string, std::shared_ptr<Lazy<Shard>>> shards_;
 };
@@ -97,8 +121,8 @@ private:
 
 ChunkFinder zarrChunkFinder(std::shared_ptr<const ObjectStore> store, std::string prefix, ZarrLayout layout,
                             bool complete) {
-    return std::bind_front(&Finder::find, std::make_shared<Finder>(std::move(store), std::move(prefix),
-                                                                   std::move(layout), complete));
+    return std::bind_front(&Finder::findAll, std::make_shared<Finder>(std::move(store), std::move(prefix),
+                                                                      std::move(layout), complete));
 }
 
 }  // namespace fluxscope

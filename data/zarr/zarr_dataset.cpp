@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <bit>
 #include <filesystem>
+#include <format>
 #include <set>
 
 #include "data/core/error.h"
@@ -122,18 +123,47 @@ public:
             if (!coarse && (!node.array.is_null() || !node.fault.empty())) addArray(name, node, isPacked);
         }
         qualifyDimensions(header_.variables);
+        for (Variable& variable : header_.variables) {
+            if (isPacked && arrays_[variable.id]) addCoarseLevels(variable, nodes);
+        }
     }
 
     const std::string& path() const override { return store_->name(); }
     const Header& header() const override { return header_; }
 
+    bool isRemote() const override { return store_->isRemote(); }
+
     void read(const Variable& variable, const Slab& slab, std::span<std::byte> samples) const override {
+        if (slab.factor > 1) return coarse_.at({variable.id, slab.factor}).read(slab, samples);
         const auto& array = arrays_.at(variable.id);
         if (!array) throw Error(variable.name + " cannot be read: " + variable.fault);
         array->read(slab, samples);
     }
 
 private:
+    ChunkedArray arrayAt(const std::string& key, const ZarrLayout& layout, bool complete) const {
+        return {layout.index, zarrChunkFinder(store_, key.empty() ? "" : key + "/", layout, complete),
+                store_->isRemote()};
+    }
+
+    // As far as they fit the variable, which another program may have changed.
+    void addCoarseLevels(Variable& variable, const ZarrNodes& nodes) try {
+        std::vector<size_t> shape;
+        for (const Dimension& dimension : variable.dimensions) shape.push_back(dimension.length);
+        for (int factor = 2; shape.size() >= 2; factor *= 2) {
+            const auto node = nodes.find(std::format("{}/by{}/{}", packed::group, factor, variable.name));
+            if (node == nodes.end()) return;
+            for (size_t& length : std::span(shape).last(2)) length = (length + 1) / 2;
+            ZarrLayout layout = parseZarrLayout(node->second.array);
+            if (layout.index.shape != shape || layout.type != variable.type) return;
+            layout.index.name = variable.name;
+            coarse_.emplace(std::pair(variable.id, factor), arrayAt(node->first, layout, true));
+            variable.coarseFactors.push_back(factor);
+        }
+    } catch (const Error&) {
+        return;
+    }
+
     void addArray(const std::string& key, const ZarrNode& node, bool complete) {
         Variable& variable = header_.variables.emplace_back();
         variable.name = key.empty() ? std::filesystem::path(path()).stem().string() : key;
@@ -154,8 +184,7 @@ private:
             readMissingMarker(node.array, variable);
             // With no fill declared, an absent chunk of integers would pass for zeros.
             complete |= !isReal(layout.type) && node.array.value("fill_value", json()).is_null();
-            array.emplace(layout.index,
-                          zarrChunkFinder(store_, key.empty() ? "" : key + "/", layout, complete));
+            array = arrayAt(key, layout, complete);
         } catch (const Error& error) {
             variable.fault = error.what();
             variable.attributes = attributesOf(node.attributes);
@@ -168,6 +197,7 @@ private:
     std::shared_ptr<const ObjectStore> store_;
     Header header_;
     std::vector<std::optional<ChunkedArray>> arrays_;
+    std::map<std::pair<int, int>, ChunkedArray> coarse_;  // by variable and factor
 };
 
 }  // namespace

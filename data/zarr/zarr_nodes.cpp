@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "data/core/error.h"
+#include "data/device/parallel.h"
 #include "data/zarr/packed_format.h"
 
 namespace fluxscope {
@@ -72,14 +73,18 @@ void addChildren(const ObjectStore& store, const std::string& prefix, int versio
         throw Error(store.name() + " has over 100,000 arrays, or groups over 32 deep",
                     "open one of its groups");
     }
-    for (const std::string& name : store.folders(prefix)) {
-        const std::string path = prefix + name;
-        std::optional<ZarrNode> node;
+    const std::vector<std::string> names = store.folders(prefix);
+    std::vector<std::optional<ZarrNode>> children(names.size());
+    parallelEach(names.size(), [&](int k) {
         try {
-            node = readNode(store, path + "/", version);
+            children[k] = readNode(store, prefix + names[k] + "/", version);
         } catch (const Error& error) {
-            node = {.fault = error.cause};
+            children[k] = {.fault = error.cause};
         }
+    });
+    for (size_t k = 0; k < names.size(); ++k) {
+        const std::string path = prefix + names[k];
+        std::optional<ZarrNode>& node = children[k];
         if (!node) continue;
         if (node->array.is_null() && node->fault.empty()) addChildren(store, path + "/", version, nodes);
         nodes[path] = std::move(*node);
@@ -113,7 +118,7 @@ ZarrNodes findNodes(const ObjectStore& store) {
     const json root3 = readJson(store, "zarr.json");
     const int version = root3.is_null() ? 2 : 3;
     const auto root = version == 3 ? fromVersion3(root3) : readNode(store, "", version);
-    if (!root && std::ranges::count(store.folders(""), packed::workFolder) > 0) {
+    if (!root && !store.isRemote() && std::ranges::count(store.folders(""), packed::workFolder) > 0) {
         throw Error(store.name() + " is unfinished", "run the same `fluxscope pack` again to finish it");
     }
     if (!root)

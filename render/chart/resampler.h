@@ -8,8 +8,11 @@
 
 #include "data/field/field.h"
 #include "render/chart/chart.h"
+#include "render/chart/lattice.h"
 
 namespace fluxscope {
+
+inline constexpr int anyLength = 1 << 24;
 
 // The lattice that shows every cell of the grid, with at most `longestSide` nodes a side. Where nodes cannot
 // sit on the cells' centres it has several to a cell, up to `finest`.
@@ -18,7 +21,7 @@ QSize latticeFor(const Chart& chart, const Grid& grid, int longestSide, int fine
 // How many of the grid's cells lie between two nodes, at least 1.
 double cellsPerNode(const Chart& chart, const Grid& grid, QSize lattice);
 
-// Node (i, j) is at ((i + 0.5) / width, (j + 0.5) / height) of the chart.
+// Reads only the box of cells that the lattice needs, and where nodes lie far apart only at a stride.
 class Resampler {
 public:
     // A node is missing where its cell is. Linear interpolation leaves out missing neighbours.
@@ -26,19 +29,24 @@ public:
 
     // Remembers the last few, since every step of a field needs the same one.
     static std::shared_ptr<const Resampler> shared(const Chart& chart,
-                                                   const std::shared_ptr<const Grid>& grid, QSize lattice);
+                                                   const std::shared_ptr<const Grid>& grid,
+                                                   const Lattice& lattice);
 
-    Resampler(const Chart& chart, std::shared_ptr<const Grid> grid, QSize lattice);
+    Resampler(const Chart& chart, std::shared_ptr<const Grid> grid, const Lattice& lattice);
 
-    size_t nodeCount() const { return static_cast<size_t>(lattice_.width()) * lattice_.height(); }
+    size_t nodeCount() const { return lattice_.nodeCount(); }
+    size_t cellCount() const { return box_.size(); }  // that a read takes
     bool covers(int i, int j) const;
     void read(const Field& field, int step, int level, Method method, std::span<float> nodes) const;
 
 private:
+    void chooseBox();
+
     Chart chart_;
     std::shared_ptr<const Grid> grid_;
-    QSize lattice_;
-    // For each column and row where the chart's axes are the grid's; else for each node.
+    Lattice lattice_;
+    Box box_;  // its columns may run on past the last, round to the first
+    // Within the box: for each column and row where the chart's axes are the grid's; else for each node.
     std::vector<AxisStencil> columns_;
     std::vector<AxisStencil> rows_;
     std::vector<Stencil> stencils_;

@@ -41,6 +41,25 @@ Vec3 Setting::world(QPointF unit, double down, float lift) const {
                               static_cast<float>(down) - lift / space.size.z});
 }
 
+Setting Setting::within(const QRectF& extent) const {
+    Setting part = *this;
+    if (extent == QRectF(0, 0, 1, 1)) return part;
+    const Vec3 size = space.size;
+    part.space.size = {static_cast<float>(size.x * extent.width()),
+                       static_cast<float>(size.y * extent.height()), size.z};
+    const QPointF origin = space.globe ? extent.topLeft() : extent.center() - QPointF(0.5, 0.5);
+    part.space.west += static_cast<float>(origin.x() * size.x);
+    part.space.south += static_cast<float>(origin.y() * size.y);
+    const auto inPart = [&](Vec3 corner) {
+        return Vec3{static_cast<float>(std::clamp((corner.x - extent.x()) / extent.width(), 0.0, 1.0)),
+                    static_cast<float>(std::clamp((corner.y - extent.y()) / extent.height(), 0.0, 1.0)),
+                    corner.z};
+    };
+    part.clip = {inPart(clip.low), inPart(clip.high)};
+    if (extent.right() > 1) part.clip.high.x = 1;  // across the seam, which only an unclipped chart is seen
+    return part;
+}
+
 Setting Setting::wholeEarth() const {
     Setting whole = *this;
     whole.chart = Chart();

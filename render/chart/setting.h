@@ -1,6 +1,7 @@
 // Where a scene's data stand in the world: their chart, and how depth becomes height.
 #pragma once
 
+#include <QRectF>
 #include <span>
 
 #include "data/field/field.h"
@@ -34,6 +35,9 @@ struct Setting {
 
     // The level of the land: the sea surface, or the bottom where everything else is above it.
     double landLevel() const { return view == ViewKind::Map || timeAsHeight || isAloft() ? 1 : 0; }
+
+    // With the space and the clip of a part of the chart, for a volume that fills only that.
+    Setting within(const QRectF& extent) const;
 
     // The same view, with the whole Earth as its chart.
     Setting wholeEarth() const;

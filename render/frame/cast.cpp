@@ -73,7 +73,7 @@ Drawer& Cast::drawerFor(size_t layer, Layer::Kind kind) {
 
 std::vector<Contribution> Cast::gather(const Scene& scene, std::span<const SourcePtr> sources,
                                        std::span<const FieldPtr> fields, const Setting& setting,
-                                       const Field* timeline, Feed& feed) {
+                                       const Sight& sight, const Field* timeline, Feed& feed) {
     members_.resize(fields.size());
     std::vector<Contribution> contributions(fields.size(), {.isCurrent = true});
     for (int n = 0; n < std::ssize(fields); ++n) {
@@ -89,7 +89,7 @@ std::vector<Contribution> Cast::gather(const Scene& scene, std::span<const Sourc
         }
         try {
             contributions[n] = drawerFor(n, kind).draw(
-                {layer, *sources[layer.source], fields[n], setting, timeline, scene.time, scene.dark,
+                {layer, *sources[layer.source], fields[n], setting, sight, timeline, scene.time, scene.dark,
                  static_cast<float>(n) / fields.size(), feed, residence_});
             noteOtherDate(fields[n]->info(), timeline, scene.time, contributions[n]);
         } catch (const DeviceError&) {
@@ -98,7 +98,7 @@ std::vector<Contribution> Cast::gather(const Scene& scene, std::span<const Sourc
             contributions[n].status.error = error;
         } catch (const std::bad_alloc&) {
             contributions[n].status.error =
-                Error("there is not enough memory for this layer", "lower the cache's budget with --memory");
+                Error("there is not enough memory for this layer", "lower the budget with --memory");
         }
     }
     return contributions;

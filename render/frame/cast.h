@@ -20,7 +20,7 @@ public:
     // One for each layer. A layer that fails has the error in its status; only a DeviceError is thrown.
     std::vector<Contribution> gather(const Scene& scene, std::span<const SourcePtr> sources,
                                      std::span<const FieldPtr> fields, const Setting& setting,
-                                     const Field* timeline, Feed& feed);
+                                     const Sight& sight, const Field* timeline, Feed& feed);
 
 private:
     struct Member {

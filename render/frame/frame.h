@@ -40,7 +40,8 @@ struct Frame {
     std::vector<LayerStatus> layers;       // one for each of the scene's
     bool hasData = false;                  // every layer shows the scene's time, at least coarsely
     bool isFinal = false;                  // nothing finer is on its way
-    bool isCoarse = false;                 // some layer shows fewer cells than its field has
+    bool isCoarse = false;           // some layer shows fewer cells than its field has and the screen could
+    std::optional<Error> linkFault;  // why something on its way has not come
 
     std::string detail;   // level of detail, in words
     std::string backEnd;  // "CUDA (card)", or "CPU (AVX2)" and why not CUDA

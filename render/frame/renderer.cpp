@@ -3,6 +3,8 @@
 #include <QElapsedTimer>
 #include <algorithm>
 
+#include "data/core/memory.h"
+#include "data/core/text.h"
 #include "render/frame/annotations.h"
 #include "render/frame/cast.h"
 #include "render/frame/pace.h"
@@ -16,6 +18,14 @@ namespace fluxscope {
 namespace {
 
 using Quality = FrameRequest::Quality;
+
+// The rest of the memory budget is for the libraries, the frame's buffers, the volume on show and loads in
+// progress.
+size_t streamCacheBytes() {
+    constexpr size_t librariesAndFrame = 420'000'000;
+    const size_t budget = memoryBudget();
+    return (budget - std::min(librariesAndFrame, budget / 4 * 3)) * 2 / 5;
+}
 
 // All that lives on one back end.
 struct Engine {
@@ -64,6 +74,7 @@ std::vector<Legend> legendsOf(const std::vector<Contribution>& layers) {
 // Fills in all of the frame that is not the picture.
 void report(Frame& frame, const std::vector<Contribution>& layers, std::span<const FieldPtr> fields) {
     double coarseness = 1;
+    frame.isCoarse = false;
     frame.hasData = true;
     frame.particleCount = 0;
     for (size_t n = 0; n < layers.size(); ++n) {
@@ -73,19 +84,22 @@ void report(Frame& frame, const std::vector<Contribution>& layers, std::span<con
         frame.hasData = frame.hasData && layer.isCurrent;
         frame.particleCount += layer.particleCount;
         coarseness = std::max(coarseness, layer.coarseness);
+        frame.isCoarse |= layer.coarseness >= 1.1 && !layer.isAsFineAsScreen;
     }
-    frame.isCoarse = coarseness >= 1.1;
-    frame.detail = !frame.hasData   ? "Loading"
-                   : frame.isCoarse ? std::format("1/{:.2g} resolution", coarseness)
-                                    : "Full resolution";
+    const std::string share =
+        "1/" + numberText(coarseness < 10 ? coarseness : std::round(coarseness), coarseness < 10 ? 2 : 6) +
+        " resolution";
+    frame.detail = !frame.hasData      ? "Loading"
+                   : frame.isCoarse    ? share
+                   : coarseness >= 1.1 ? share + ", as fine as the screen"
+                                       : "Full resolution";
 }
 
 }  // namespace
 
 struct Renderer::State {
     explicit State(Options options)
-        : cache(options.cacheBytes ? options.cacheBytes : defaultMemoryBudget(),
-                std::move(options.onArrival)) {}
+        : cache(options.cacheBytes ? options.cacheBytes : streamCacheBytes(), std::move(options.onArrival)) {}
 
     Frame draw(const Scene& scene, std::span<const SourcePtr> sources, const FrameRequest& request);
     QImage paint(const Scene& scene, const Setting& setting, const Viewpoint& viewpoint,
@@ -126,14 +140,16 @@ Frame Renderer::State::draw(const Scene& scene, std::span<const SourcePtr> sourc
 
     Gathering gathering;
     do {
-        Feed feed(cache, waits);
-        gathering = {engine->cast.gather(scene, sources, fields, setting, timeline.get(), feed),
+        Feed feed(cache, waits, request.quality == Quality::Playing);
+        gathering = {engine->cast.gather(scene, sources, fields, setting,
+                                         viewpoint->sight(request.pixelRatio), timeline.get(), feed),
                      scenery.draw(scene, setting,
                                   hasFloor ? sources[scene.layers[deep - fields.begin()].source] : nullptr,
                                   hasFloor ? *deep : nullptr, viewpoint->direction(scene.light),
                                   request.quality == Quality::Dragging, feed)};
         report(frame, gathering.layers, fields);
         frame.isFinal = feed.isComplete();
+        frame.linkFault = feed.linkFault();
         feed.send();
         if (!waits) break;
         throwFirstError(frame.layers);
@@ -211,6 +227,8 @@ QImage Renderer::State::paint(const Scene& scene, const Setting& setting, const 
 
 Renderer::Renderer(Options options) : state_(std::make_unique<State>(std::move(options))) {}
 Renderer::~Renderer() = default;
+
+void Renderer::forgetFailures() { state_->cache.forgetFailures(); }
 
 CacheState Renderer::cacheState() const {
     const StreamCache& cache = state_->cache;

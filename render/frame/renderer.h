@@ -36,7 +36,7 @@ struct CacheState {
 class Renderer {
 public:
     struct Options {
-        size_t cacheBytes = 0;  // 0 is a quarter of RAM
+        size_t cacheBytes = 0;  // 0 is its share of the memory budget
         // Called from a loading thread whenever something has arrived.
         std::function<void()> onArrival;
     };
@@ -49,6 +49,9 @@ public:
     Frame draw(const Scene& scene, std::span<const SourcePtr> sources, const FrameRequest& request);
 
     CacheState cacheState() const;
+
+    // Tries again the loads that failed.
+    void forgetFailures();
 
 private:
     struct State;

@@ -1,5 +1,6 @@
 #include "render/frame/viewpoint.h"
 
+#include <QPolygonF>
 #include <algorithm>
 
 namespace fluxscope {
@@ -20,9 +21,9 @@ float cosine(double degrees) { return static_cast<float>(std::cos(degrees * radi
 }  // namespace
 
 Viewpoint::Viewpoint(const Setting& setting, const Camera& camera, QSizeF size)
-    : setting_(setting), size_(size) {
+    : setting_(setting), size_(size), target_(camera.target.value_or(middle())), zoom_(camera.zoom) {
     const bool isMap = setting.view == ViewKind::Map;
-    const LonLat place = camera.target.value_or(middle());
+    const LonLat place = target_;
     const Vec3 target = setting.world(
         setting.chart.unitOf(place),
         setting.view == ViewKind::Box && (setting.hasLevels() || setting.timeAsHeight) ? 0.5 : 0);
@@ -112,6 +113,61 @@ float Viewpoint::pixelSize() const {
 }
 
 Vec3 Viewpoint::direction(const Light& light) const { return toward(light.azimuth, light.elevation) * -1; }
+
+QPointF Viewpoint::unitUnder(QPointF point, float down) const {
+    const auto [origin, direction] =
+        pixelRay(view_, static_cast<float>(point.x()), static_cast<float>(point.y()));
+    const Vec3 size = setting_.space.size;
+    if (!setting_.space.globe) {
+        const float t = (-down * size.z - origin.z) / direction.z;
+        const Vec3 hit = origin + direction * (direction.z < 0 ? std::clamp(t, 0.F, farDepth_) : farDepth_);
+        return {hit.x / size.x + 0.5, hit.y / size.y + 0.5};
+    }
+    const Vec3 way = normalised(direction);
+    const Vec3 closest = origin - way * dot(origin, way);
+    const float radius = 1 - down * size.z;
+    const Vec3 hit = closest - way * std::sqrt(std::max(radius * radius - dot(closest, closest), 0.F));
+    // Of a longitude's many places, the one nearest to the target.
+    const double east = wrapLongitude(std::atan2(hit.y, hit.x) / radiansPerDegree - target_.lon);
+    const QPointF unit =
+        setting_.chart.unitOf({target_.lon, std::atan2(hit.z, std::hypot(hit.x, hit.y)) / radiansPerDegree});
+    return unit + QPointF(east / setting_.chart.sizeDegrees().x(), 0);
+}
+
+Sight Viewpoint::sight(double pixelRatio) const {
+    constexpr int pieces = 16;
+    const bool globe = setting_.space.globe;
+    const bool isFlat = setting_.view == ViewKind::Map || !(setting_.hasLevels() || setting_.timeAsHeight);
+    QPolygonF units;
+    for (int j = 0; j <= pieces; ++j) {
+        for (int i = 0; i <= pieces; ++i) {
+            const QPointF point(size_.width() * i / pieces, size_.height() * j / pieces);
+            units << unitUnder(point, 0) << unitUnder(point, isFlat ? 0 : 1);
+        }
+    }
+    QRectF seen = units.boundingRect();
+    seen += QMarginsF(seen.width(), seen.height(), seen.width(), seen.height()) / 32;
+    for (const double pole : {-90, 90}) {
+        const auto point = globe ? pointOf({0, pole}) : std::nullopt;
+        if (point && QRectF({}, size_).contains(*point))
+            seen |= QRectF(-1, setting_.chart.unitOf({0, pole}).y(), 3, 1e-9);
+    }
+    const bool isRound = globe && setting_.chart.wraps();
+    const bool crossesSeam = isRound && (seen.left() < 0 || seen.right() > 1);
+    // A grid that nearly closes round the globe may show both its ends.
+    const bool showsBothEnds =
+        globe && seen.width() * setting_.chart.sizeDegrees().x() > 360 - setting_.chart.sizeDegrees().x() &&
+        (seen.left() < 0 || seen.right() > 1);
+    const bool isUnclipped = setting_.clip.low.x == 0 && setting_.clip.high.x > 0.9999F;
+    if (crossesSeam && isUnclipped && seen.width() < 1) {
+        seen = seen.translated(seen.left() < 0 ? 1 : 0, 0) & QRectF(0, 0, 2, 1);
+    } else {
+        seen = (showsBothEnds ? QRectF(0, seen.y(), 1, seen.height()) : seen) & QRectF(0, 0, 1, 1);
+    }
+    const QPointF world(setting_.space.size.x * (globe ? std::max(cosine(target_.lat), 0.1F) : 1),
+                        setting_.space.size.y);
+    return {seen.isEmpty() ? QRectF(0, 0, 1, 1) : seen, world * pixelRatio / pixelSize(), zoom_};
+}
 
 std::optional<QPointF> Viewpoint::project(Vec3 world) const {
     const Vec3 pixel = pixelOf(view_, world);

@@ -3,6 +3,7 @@
 
 #include <QSizeF>
 
+#include "render/chart/lattice.h"
 #include "render/chart/setting.h"
 #include "render/frame/frame.h"
 
@@ -22,6 +23,9 @@ public:
     // The way it travels.
     Vec3 direction(const Light& light) const;
 
+    // For a picture with that many device pixels to each of its own.
+    Sight sight(double pixelRatio) const;
+
     // Nothing behind the camera or the globe.
     std::optional<QPointF> project(Vec3 world) const;
 
@@ -34,6 +38,9 @@ private:
     // The way toward something at that bearing and height above the target's horizon.
     Vec3 toward(double azimuth, double elevation) const;
     LonLat middle() const;
+    // Where the ray through a point of the picture is at that share of the depth, on the chart; or where it
+    // comes closest.
+    QPointF unitUnder(QPointF point, float down) const;
     float fittingDistance(const Camera& camera) const;
     // Perspective makes the near half of a box the larger, so the view is lowered by this much to centre it.
     float nearCornerDrop(const Camera& camera) const;
@@ -44,6 +51,8 @@ private:
     Vec3 north_ = {0, 1, 0};
     Vec3 up_ = {0, 0, 1};
     View view_;  // in device-independent pixels
+    LonLat target_;
+    double zoom_;
     float distance_ = 1;
     float nearDepth_ = 0;
     float farDepth_ = 1;

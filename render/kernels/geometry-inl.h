@@ -15,7 +15,8 @@ FLUXSCOPE_LANES F inner(const Vector3<F>& a, const Vector3<F>& b) {
 template <class F>
 FLUXSCOPE_LANES Vector3<F> toWorld(const Space& space, const Vector3<F>& unit) {
     if (!space.globe) {
-        return {(unit.x - 0.5F) * space.size.x, (unit.y - 0.5F) * space.size.y, unit.z * -space.size.z};
+        return {(unit.x - 0.5F) * space.size.x + space.west, (unit.y - 0.5F) * space.size.y + space.south,
+                unit.z * -space.size.z};
     }
     const F lon = space.west + unit.x * space.size.x;
     const F lat = space.south + unit.y * space.size.y;

@@ -39,11 +39,11 @@ struct Bounds {
 
 // Where the data's unit cube lies in the world. Its axes run east, north and down; the world's z is up.
 struct Space {
-    // A box is centred on the z axis, with its top at z = 0. On the globe, the sea surface is the unit sphere
+    // A box has its top at z = 0. On the globe, the sea surface is the unit sphere
     // and the sizes are radians of longitude and latitude, and radii.
     bool globe = false;
     Vec3 size = {1, 1, 1};
-    float west = 0;  // globe only, in radians
+    float west = 0;  // on the globe, its corner in radians; of a box, the x and y of its centre
     float south = 0;
     bool operator==(const Space&) const = default;
 };

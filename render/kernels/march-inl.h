@@ -156,10 +156,11 @@ private:
         const VoxelShape& shape = medium_.voxels.shape;
         const Vec3& size = medium_.space.size;
         const Vec3 scale = {shape.nx / size.x, shape.ny / size.y, -shape.nz / size.z};
-        ray_ = {{select(hits, ray_.origin.x * scale.x + (shape.nx + 1) * 0.5F, F(1.F)),
-                 select(hits, ray_.origin.y * scale.y + (shape.ny + 1) * 0.5F, F(1.F)),
-                 select(hits, ray_.origin.z * scale.z + 0.5F, F(1.F))},
-                {ray_.direction.x * scale.x, ray_.direction.y * scale.y, ray_.direction.z * scale.z}};
+        ray_ = {
+            {select(hits, (ray_.origin.x - medium_.space.west) * scale.x + (shape.nx + 1) * 0.5F, F(1.F)),
+             select(hits, (ray_.origin.y - medium_.space.south) * scale.y + (shape.ny + 1) * 0.5F, F(1.F)),
+             select(hits, ray_.origin.z * scale.z + 0.5F, F(1.F))},
+            {ray_.direction.x * scale.x, ray_.direction.y * scale.y, ray_.direction.z * scale.z}};
     }
 
     const Medium& medium_;

@@ -40,14 +40,15 @@ Load<Array<Quad>> ChartFlow::load(int step) const {
     const auto make = [flow = *this, step](const Progress& progress) {
         const FlowGrid grid(flow.window, flow.chart.wraps(),
                             [&](GridPoint point) { return flow.chart.placeAt(unitOf(point, flow.window)); });
-        const auto resampler =
-            Resampler::shared(flow.chart, flow.currents.east->info().grid, {flow.window.nx, flow.window.ny});
+        const auto resampler = Resampler::shared(flow.chart, flow.currents.east->info().grid,
+                                                 QSize(flow.window.nx, flow.window.ny));
         const auto read = [&](const Field& field, int level, std::span<float> values) {
             resampler->read(field, step, level, Resampler::Method::Linear, values);
         };
         return std::make_shared<Array<Quad>>(grid.nodes(flow.currents, flow.levels, read, progress));
     };
-    return {std::format("{} {}", key, step), sizeof(Quad) * window.nodesPerLevel() * levels.size(), make};
+    return {std::format("{} {}", key, step), sizeof(Quad) * window.nodesPerLevel() * levels.size(), make,
+            currents.east->info().isRemote};
 }
 
 double ChartFlow::briskSpeed(const Array<Quad>& nodes) const {

@@ -19,12 +19,13 @@ std::vector<int> spread(int total, int count) {
 
 std::vector<float> sampleOfSeries(const Field& field, std::optional<int> level, const Progress& progress) {
     const FieldInfo& info = field.info();
-    const auto sampleOf = [&](const std::vector<int>& steps, const std::vector<int>& levels) {
+    const auto sampleOf = [&](const std::vector<int>& steps, const std::vector<int>& levels, int stride) {
+        const size_t cells = mapBox(info, 0, 0, stride).size();
         std::vector<std::vector<float>> maps(steps.size() * levels.size());
-        parallelEach(static_cast<int>(maps.size()), [&](int n) {
+        forEachRead(info, static_cast<int>(maps.size()), cells, [&](int n) {
             progress.throwIfCancelled();
-            std::vector<float> values(info.grid->cellCount());
-            field.read(mapBox(info, steps[n / levels.size()], levels[n % levels.size()]), values);
+            std::vector<float> values(cells);
+            field.read(mapBox(info, steps[n / levels.size()], levels[n % levels.size()], stride), values);
             maps[n] = sortedSample(values);
         });
         std::vector<float> all;
@@ -34,9 +35,15 @@ std::vector<float> sampleOfSeries(const Field& field, std::optional<int> level, 
     const auto levels = [&](int count) {
         return level ? std::vector{*level} : spread(info.levelCount(), count);
     };
-    std::vector<float> sample = sampleOf(spread(info.stepCount(), 3), levels(6));
+    int stride = 1;
+    while (mapBox(info, 0, 0, 2 * stride).size() >= sampleBytes / sizeof(float)) stride *= 2;
+    std::vector<float> sample = sampleOf(spread(info.stepCount(), 3), levels(6), stride);
+    // Sparse data need a closer look.
+    const int close = std::max(stride / 16, 1);
+    if (sample.size() < 256 && close < stride)
+        sample = sampleOf(spread(info.stepCount(), 3), levels(6), close);
     for (int step = 0; step < info.stepCount() && sample.empty(); ++step)
-        sample = sampleOf({step}, levels(info.levelCount()));
+        sample = sampleOf({step}, levels(info.levelCount()), close);
     if (sample.empty()) {
         throw Error(
             "every value of " + info.name + " is missing" + (level && info.depth ? " at this depth" : ""),
@@ -87,9 +94,15 @@ std::optional<Range> colourRange(const DrawContext& context, const FieldPtr& fie
         std::format("sample {} {}", keyOf(field), level.value_or(-1)), sampleBytes,
         [field, level](const Progress& progress) {
             return std::make_shared<std::vector<float>>(sampleOfSeries(*field, level, progress));
-        }};
-    const auto sample = context.feed.get(load, Feed::First);
+        },
+        field->info().isRemote};
+    const auto sample = context.feed.get(load, field->info().isRemote ? Feed::Second : Feed::First);
     return sample ? std::optional(robustRange(*sample, context.layer.centredOnZero)) : std::nullopt;
+}
+
+std::optional<Range> standInRange(const DrawContext& context, std::span<const float> sample) {
+    const bool isWorthIt = context.field->info().isRemote && !context.feed.finalOnly() && !sample.empty();
+    return isWorthIt ? std::optional(robustRange(sample, context.layer.centredOnZero)) : std::nullopt;
 }
 
 std::vector<float> histogramOf(std::span<const float> sample, Range range) {

@@ -20,6 +20,9 @@ Range robustRange(std::span<const float> sorted, bool centredOnZero);
 // Nothing until that is loaded. Throws if the field has no values.
 std::optional<Range> colourRange(const DrawContext& context, const FieldPtr& field, std::optional<int> level);
 
+// Until then, a remote field's first picture takes its range from its own sample.
+std::optional<Range> standInRange(const DrawContext& context, std::span<const float> sample);
+
 std::vector<float> histogramOf(std::span<const float> sample, Range range);
 
 // The opacity curve at a share of the colour range.

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "data/source/source.h"
+#include "render/chart/lattice.h"
 #include "render/frame/frame.h"
 #include "render/kernels/particles.h"
 #include "render/layers/feed.h"
@@ -19,6 +20,7 @@ struct DrawContext {
     const Source& source;
     const FieldPtr& field;  // see baseField()
     const Setting& setting;
+    const Sight& sight;
     const Field* timeline;
     double time;
     bool dark;
@@ -38,8 +40,9 @@ struct Legend {
 
 struct Contribution {
     LayerStatus status;
-    bool isCurrent = false;  // it shows the scene's time, at least coarsely
-    double coarseness = 1;   // the field's cells to each node on show
+    bool isCurrent = false;         // it shows the scene's time, at least coarsely
+    double coarseness = 1;          // the field's cells to each node on show
+    bool isAsFineAsScreen = false;  // so that more would not show
     std::optional<Legend> legend;
     std::function<std::string(int step)> keyOfStep;  // in the cache, at the finest level
 
@@ -62,12 +65,7 @@ std::unique_ptr<Drawer> makeSliceDrawer();
 std::unique_ptr<Drawer> makeTracerDrawer(Backend backend);
 std::unique_ptr<Drawer> makeFluxDrawer();
 
-// Asks for the steps after the moment, round to the first again as playback goes.
-template <class LoadStep>
-void prefetchSteps(Feed& feed, const Moment& moment, int stepCount, const LoadStep& loadStep) {
-    constexpr int furthest = 24;
-    for (int ahead = 1; ahead < stepCount && ahead <= furthest; ++ahead)
-        feed.prefetch(loadStep((moment.before + ahead) % stepCount), ahead);
-}
+// Playback asks for up to this many steps in advance.
+inline constexpr int furthestAhead = 24;
 
 }  // namespace fluxscope

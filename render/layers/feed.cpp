@@ -6,6 +6,15 @@
 
 namespace fluxscope {
 
+std::shared_ptr<const void> Feed::find(const std::string& key) try {
+    return cache_.find(key);
+} catch (const LinkFailure& failure) {
+    if (finalOnly_) throw;
+    if (failure.error.recovery == Recovery::None) throw Error(failure.error);
+    linkFault_ = failure.error;
+    return nullptr;
+}
+
 void Feed::send() {
     std::ranges::stable_sort(wishes_, {}, [](const auto& wish) { return wish.first; });
     std::vector<StreamCache::Request> requests;

@@ -19,6 +19,7 @@ struct Load {
     std::string key;
     size_t bytes = 0;
     std::function<std::shared_ptr<const T>(const Progress&)> make;
+    bool isRemote = false;
 };
 
 // Names a field in a key. The load must capture the field, which keeps the address from being used again.
@@ -31,28 +32,33 @@ public:
     enum Urgency {
         First,   // for a first picture of this time
         Second,  // the rest of a coarse picture
+        Soon,    // the previews that playback is about to need
         Fine,
-        Ahead,  // one more for each step further into the future
+        Finishing,  // what is little missed
+        Ahead,      // one more for each step further into the future
     };
 
     // A frame that will be waited for has no use for coarse levels or for the steps ahead.
-    Feed(StreamCache& cache, bool finalOnly) : cache_(cache), finalOnly_(finalOnly) {}
+    Feed(StreamCache& cache, bool finalOnly, bool isPlaying)
+        : cache_(cache), finalOnly_(finalOnly), isPlaying_(isPlaying) {}
 
     bool finalOnly() const { return finalOnly_; }
+    bool isPlaying() const { return isPlaying_; }
     size_t budgetBytes() const { return cache_.budgetBytes(); }
 
-    // Null until it has arrived. Throws what the load threw.
+    // Null until it has arrived. Throws what the load threw; but while a link is down, the picture stays as
+    // it is.
     template <class T>
     std::shared_ptr<const T> get(const Load<T>& load, Urgency urgency) {
-        wish(load, urgency);
-        auto value = std::static_pointer_cast<const T>(cache_.find(load.key));
+        wish(load, urgency, false);
+        auto value = std::static_pointer_cast<const T>(find(load.key));
         complete_ = complete_ && value;
         return value;
     }
 
     template <class T>
-    void prefetch(const Load<T>& load, int stepsAhead) {
-        if (!finalOnly_) wish(load, Ahead + stepsAhead);
+    void prefetch(const Load<T>& load, int urgency) {
+        if (!finalOnly_) wish(load, urgency, true);
     }
 
     template <class T>
@@ -63,17 +69,24 @@ public:
     // Whether every get() so far was answered.
     bool isComplete() const { return complete_; }
 
+    const std::optional<Error>& linkFault() const { return linkFault_; }
+
     void send();
 
 private:
     template <class T>
-    void wish(const Load<T>& load, int urgency) {
-        wishes_.push_back({urgency, {load.key, load.bytes, load.make, urgency >= Ahead}});
+    void wish(const Load<T>& load, int urgency, bool isPrefetch) {
+        wishes_.push_back(
+            {urgency,
+             {load.key, load.bytes, load.make, isPrefetch, load.isRemote, std::min<int>(urgency, Ahead)}});
     }
+    std::shared_ptr<const void> find(const std::string& key);
 
     StreamCache& cache_;
     bool finalOnly_;
+    bool isPlaying_;
     bool complete_ = true;
+    std::optional<Error> linkFault_;
     std::vector<std::pair<int, StreamCache::Request>> wishes_;
 };
 

@@ -7,6 +7,7 @@
 #include "render/kernels/kernels.h"
 
 #include "render/layers/colouring.h"
+#include "render/layers/ladder.h"
 #include "render/scene/palette.h"
 
 namespace fluxscope {
@@ -42,6 +43,30 @@ FluxData readFlux(const Field& field, int step, const Chart& chart, QSize lattic
     return data;
 }
 
+// Particles are born everywhere, whatever the camera sees.
+Ladder<FluxData>::Ascent ascentOf(const DrawContext& context) {
+    const FieldInfo& info = context.field->info();
+    const Chart& chart = context.setting.chart;
+    const Lattice lattice = latticeFor(chart, *info.grid, 1024, 3);
+    const auto loads = [field = context.field, chart](const Rung& rung, int step) {
+        return Load<FluxData>{
+            std::format("flux {} {} {} {}", keyOf(field), chart.key(), rung.lattice.key(), step),
+            8 * rung.lattice.nodeCount(),
+            [=](const Progress&) {
+                return std::make_shared<FluxData>(readFlux(*field, step, chart, rung.lattice.whole));
+            },
+            field->info().isRemote};
+    };
+    const Lattice preview = halvedTo(lattice.whole, 256);
+    const bool previews =
+        info.isRemote && info.hasQuickStrides && cellsPerNode(chart, *info.grid, preview.whole) > 1.9;
+    return {info,
+            {lattice, lattice},
+            previews ? std::optional(preview) : std::nullopt,
+            context.momentOf(*context.field),
+            loads};
+}
+
 Vec3 channelsOf(const QColor& colour) { return {colour.redF(), colour.greenF(), colour.blueF()}; }
 
 class FluxDrawer : public Drawer {
@@ -58,21 +83,14 @@ public:
                         openFluxQuestions(info));
         }
         const Setting& setting = context.setting;
-        const QSize lattice = latticeFor(setting.chart, *info.grid, 1024, 3);
-        const auto loads = [field, lattice, chart = setting.chart](int step) {
-            return Load<FluxData>{
-                std::format("flux {} {} {}", keyOf(field), chart.key(), step),
-                size_t{8} * lattice.width() * lattice.height(), [=](const Progress&) {
-                    return std::make_shared<FluxData>(readFlux(*field, step, chart, lattice));
-                }};
-        };
-        const Moment moment = context.momentOf(*field);
-        const std::optional<Range> range = colourRange(context, field, 0);
-        const auto before = context.feed.get(loads(moment.before), Feed::Second);
-        const auto after = context.feed.get(loads(moment.after), Feed::Second);
-        prefetchSteps(context.feed, moment, info.stepCount(), loads);
-        Contribution result = {.keyOfStep = [loads](int step) { return loads(step).key; }};
-        if (!range || !before || !after) return result;
+        const auto ascent = ascentOf(context);
+        const Moment& moment = ascent.moment;
+        std::optional<Range> range = colourRange(context, field, 0);
+        const Footing<FluxData> steps = ladder_.climb(context.feed, ascent).best;
+        if (steps && !range) range = standInRange(context, sortedSample(steps.before->values.span()));
+        Contribution result = {.keyOfStep = [loads = ascent.loads, finest = Rung{ascent.detail.finest}](
+                                                int step) { return loads(finest, step).key; }};
+        if (!range || !steps) return result;
 
         // All slots are in use when the mean |flux| is this share of the end of the flux's robust range.
         constexpr double busiest = 0.35;
@@ -92,12 +110,12 @@ public:
         const int slotCount =
             (context.layer.count + lanes::widestPacket - 1) / lanes::widestPacket * lanes::widestPacket;
         const EmitFlux kernel = {.emission = {setting.space, setting.clip},
-                                 .before = stepOf(before),
-                                 .after = stepOf(after),
+                                 .before = stepOf(steps.before),
+                                 .after = stepOf(steps.after),
                                  .step = static_cast<int>(clock),
                                  .share = static_cast<float>(clock - std::floor(clock)),
-                                 .nx = lattice.width(),
-                                 .ny = lattice.height(),
+                                 .nx = steps.rung.lattice.whole.width(),
+                                 .ny = steps.rung.lattice.whole.height(),
                                  .upward = info.positive == Positive::Up ? 1.F : -1.F,
                                  .rising = channelsOf(palette.release),
                                  .sinking = channelsOf(palette.uptake),
@@ -119,6 +137,9 @@ public:
         };
         return result;
     }
+
+private:
+    Ladder<FluxData> ladder_;
 };
 
 }  // namespace

@@ -13,11 +13,12 @@ Load<MapArt> artLoad(const Chart& chart, QColor land, QColor sea) {
             [=](const Progress&) { return std::make_shared<MapArt>(drawMapArt(chart, land, sea)); }};
 }
 
-Load<Relief> reliefLoad(const SourcePtr& source, const FieldPtr& field, const Chart& chart) {
-    return {std::format("relief {} {}", keyOf(field), chart.key()), sizeof(float) * reliefSide * reliefSide,
+Load<Relief> reliefLoad(const SourcePtr& source, const FieldPtr& field, const Chart& chart, int side) {
+    return {std::format("relief {} {} {}", keyOf(field), chart.key(), side), sizeof(float) * side * side,
             [=](const Progress& progress) {
-                return std::make_shared<Relief>(readRelief(*source, *field, chart, progress));
-            }};
+                return std::make_shared<Relief>(readRelief(*source, *field, chart, side, progress));
+            },
+            field->info().isRemote};
 }
 
 Lines allOf(const std::vector<GraticuleLine>& graticule) {
@@ -43,7 +44,14 @@ Scenery::Parts Scenery::draw(const Scene& scene, const Setting& setting, const S
              palette.graticule});
     std::shared_ptr<const Relief> relief;
     try {
-        if (deep) relief = feed.get(reliefLoad(source, deep, setting.chart), Feed::Second);
+        // It takes all levels of a step, so a remote one comes coarse first too.
+        const bool previews =
+            deep && deep->info().isRemote && deep->info().hasQuickStrides && !feed.finalOnly();
+        if (deep)
+            relief = feed.get(reliefLoad(source, deep, setting.chart, reliefSide),
+                              previews ? Feed::Finishing : Feed::Second);
+        if (previews && !relief)
+            relief = feed.get(reliefLoad(source, deep, setting.chart, reliefSide / 2), Feed::Second);
     } catch (const Error&) {
         if (feed.finalOnly()) throw;  // else the field's own layer reports why it cannot be read
     }

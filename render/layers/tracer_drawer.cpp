@@ -140,8 +140,8 @@ public:
         }
         const bool arrived = flock_->advanceTo(
             info.stepCount() > 1 ? moment.before + static_cast<double>(moment.share) : context.time, context);
-        context.feed.prefetch(flow.load(moment.before), 0);
-        prefetchSteps(context.feed, moment, info.stepCount(), [&](int step) { return flow.load(step); });
+        for (int ahead = 0; ahead < info.stepCount() && ahead <= furthestAhead; ++ahead)
+            context.feed.prefetch(flow.load((moment.before + ahead) % info.stepCount()), Feed::Ahead + ahead);
         EmitTracers kernel = flock_->emitter();
         kernel.plain =
             context.dark || setting.view == ViewKind::Map ? Vec3{1, 1, 1} : Vec3{0.1F, 0.12F, 0.16F};
@@ -173,13 +173,14 @@ private:
     // False until the variable has arrived.
     bool colour(const DrawContext& context, EmitTracers& kernel, Contribution& result) {
         const FieldPtr field = context.source.reported(context.layer.variable);
-        const std::optional<Range> range = colourRange(context, field, std::nullopt);
-        if (!range || !variable_.update(context, field, *range)) return false;
+        // Tracers go everywhere, whatever the camera sees.
+        if (!variable_.update(context, field, {.pixelsPerUnit = {1, 1}})) return false;
+        const Range range = variable_.range();
         kernel.variable = variable_.live().voxels();
         kernel.colours = colours_.assign(transferOf(context.layer, 0));
         result.status.range = range;
-        result.status.histogram = histogramOf(variable_.sample(), *range);
-        result.legend = {titleOf(field->info()), context.layer.colourMap, *range};
+        result.status.histogram = histogramOf(variable_.sample(), range);
+        result.legend = {titleOf(field->info()), context.layer.colourMap, range};
         return true;
     }
 

@@ -18,22 +18,23 @@ public:
                         "show it as a map or on the globe");
         }
         Contribution result;
-        const std::optional<Range> range = colourRange(context, context.field, std::nullopt);
-        if (!range) return result;
-        result.isCurrent = stream_.update(context, context.field, *range);
-        result.keyOfStep = VolumeStream::stepKeys(context, context.field);
+        result.isCurrent = stream_.update(context, context.field, context.sight);
+        result.keyOfStep = stream_.keyOfStep();
         if (!stream_.hasVolume()) return result;
+        const Range range = stream_.range();
+        const Setting filled = setting.within(stream_.extent());
 
         // The optical depth of the full height, so that the look does not change with the exaggeration.
         constexpr double fullOpticalDepth = 24;
         const double extinction = fullOpticalDepth * context.layer.density / setting.space.size.z;
         result.medium =
-            stream_.live().medium(setting.space, setting.clip, transferOf(context.layer, extinction));
+            stream_.live().medium(filled.space, filled.clip, transferOf(context.layer, extinction));
         result.coarseness = stream_.coarseness();
-        result.legend = {titleOf(info), context.layer.colourMap, *range};
+        result.isAsFineAsScreen = stream_.isAsFineAsScreen();
+        result.legend = {titleOf(info), context.layer.colourMap, range};
         result.status = {.note = setting.timeAsHeight ? "It has no depth, so time is its height." : "",
                          .range = range,
-                         .histogram = histogramOf(stream_.sample(), *range)};
+                         .histogram = histogramOf(stream_.sample(), range)};
         return result;
     }
 

@@ -9,37 +9,23 @@
 namespace fluxscope {
 namespace {
 
-struct Level {
-    VoxelShape shape;
-    bool isCoarse = false;  // then it takes the nearest of the field's levels, and so reads few of them
-};
-
 // The planes of a volume are a step's levels, or with time as height the steps of the only level.
 bool stacksSteps(const Setting& setting, const FieldInfo& field) {
     return setting.timeAsHeight && field.levelCount() == 1;
 }
 
-Level fineLevel(const DrawContext& context, const FieldInfo& field) {
-    // The volume on show takes 5 bytes a voxel, a step 2, and reading one 4; several steps must fit.
-    const double mostVoxels = std::min<double>(context.feed.budgetBytes() / 24.0,
-                                               context.residence.backend() == Backend::Cuda ? 3e8 : 4e7);
-    const int nz = stacksSteps(context.setting, field) ? std::min(field.stepCount(), 128)
-                   : field.levelCount() == 1           ? 1
-                                                       : 64;
-    const QSize cells = latticeFor(context.setting.chart, *field.grid, 4096, 1);
-    QSize lattice =
-        latticeFor(context.setting.chart, *field.grid, std::max({cells.width(), cells.height(), 320}), 3);
-    while (1.0 * lattice.width() * lattice.height() * nz > mostVoxels && lattice.width() > 16)
-        lattice = (lattice / 2).expandedTo({1, 1});
-    return {{lattice.width(), lattice.height(), nz}};
+// A preview takes the nearest of the field's levels, and so reads few of them; of a very large grid, fewer.
+int planeCount(const Setting& setting, const FieldInfo& field, bool isPreview) {
+    const int all = stacksSteps(setting, field) ? std::min(field.stepCount(), 128)
+                    : field.levelCount() == 1   ? 1
+                                                : 64;
+    return isPreview ? std::min<int>(all, std::clamp<size_t>(48'000'000 / field.grid->cellCount(), 3, 16))
+                     : all;
 }
 
-// Nothing if the fine level is quick enough by itself.
-std::optional<Level> coarseLevel(const VoxelShape& fine) {
-    if (fine.size() < 4'000'000) return {};
-    const int divisor = std::max(fine.nx, fine.ny) / 192 + 1;
-    return Level{{std::max(fine.nx / divisor, 1), std::max(fine.ny / divisor, 1), std::min(fine.nz, 16)},
-                 true};
+VoxelShape shapeOf(const Setting& setting, const FieldInfo& field, const Rung& rung) {
+    return {rung.lattice.part.width(), rung.lattice.part.height(),
+            planeCount(setting, field, rung.isPreview)};
 }
 
 std::optional<Between> planesAt(const Setting& setting, const FieldInfo& field, double down) {
@@ -48,23 +34,23 @@ std::optional<Between> planesAt(const Setting& setting, const FieldInfo& field, 
     return Between{step, step, 0};
 }
 
-VolumeData readVolume(const Field& field, int step, const Setting& setting, Level level,
+VolumeData readVolume(const Field& field, int step, const Setting& setting, const Rung& rung,
                       const Progress& progress) {
     const FieldInfo& info = field.info();
-    const VoxelShape shape = level.shape;
+    const VoxelShape shape = shapeOf(setting, info, rung);
     std::vector<std::optional<Between>> taps(shape.nz);
     std::map<int, size_t> places;  // by plane
     for (int k = 0; k < shape.nz; ++k) {
         std::optional<Between>& tap = taps[k] = planesAt(setting, info, (k + 0.5) / shape.nz);
         if (!tap) continue;
-        if (level.isCoarse) tap->other = tap->nearer;
+        if (rung.isPreview) tap->other = tap->nearer;
         for (const int plane : {tap->nearer, tap->other}) places.try_emplace(plane, places.size());
     }
 
-    const auto resampler = Resampler::shared(setting.chart, info.grid, {shape.nx, shape.ny});
+    const auto resampler = Resampler::shared(setting.chart, info.grid, rung.lattice);
     const size_t nodes = resampler->nodeCount();
     Array<float> planes(Backend::Host, nodes * places.size());
-    parallelEach(static_cast<int>(places.size()), [&](int n) {
+    forEachRead(info, static_cast<int>(places.size()), resampler->cellCount(), [&](int n) {
         progress.throwIfCancelled();
         const auto [plane, place] = *std::next(places.begin(), n);
         const bool isStep = stacksSteps(setting, info);
@@ -83,7 +69,8 @@ VolumeData readVolume(const Field& field, int step, const Setting& setting, Leve
         const float* other = planes.data() + places.at(tap.other) * nodes + j * shape.nx;
         for (size_t i = 0; i < row.size(); ++i) row[i] = tap.blend(nearer[i], other[i]);
     };
-    return {makeVoxelStep(shape, usual.low - room, usual.high + room, setting.chart.wraps(), fillRow),
+    return {makeVoxelStep(shape, usual.low - room, usual.high + room,
+                          setting.chart.wraps() && shape.nx == rung.lattice.whole.width(), fillRow),
             std::move(sample)};
 }
 
@@ -92,66 +79,75 @@ std::string seriesKey(const Setting& setting, const FieldPtr& field) {
                        setting.deepestM, static_cast<int>(setting.depthScale), setting.timeAsHeight);
 }
 
-// Gives the load of any step.
-auto loadsOf(const DrawContext& context, const FieldPtr& field, Level level) {
-    return [field, level, setting = context.setting, preload = context.residence.preloader(),
-            series = seriesKey(context.setting, field)](int wanted) {
+Ladder<VolumeData>::Loads loadsOf(const DrawContext& context, const FieldPtr& field) {
+    return [field, setting = context.setting, preload = context.residence.preloader(),
+            series = seriesKey(context.setting, field)](const Rung& rung, int wanted) {
         const int step = stacksSteps(setting, field->info()) ? 0 : wanted;
         const auto make = [=](const Progress& progress) {
             const auto data =
-                std::make_shared<const VolumeData>(readVolume(*field, step, setting, level, progress));
+                std::make_shared<const VolumeData>(readVolume(*field, step, setting, rung, progress));
             preload(data, data->voxels.codes);
             return data;
         };
-        return Load<VolumeData>{std::format("{} {} {} {}", series, level.shape.nx, level.shape.nz, step),
-                                level.shape.size() * sizeof(uint16_t) * 129 / 128 + sampleBytes, make};
+        return Load<VolumeData>{
+            std::format("{} {} {} {}", series, rung.lattice.key(), rung.isPreview, step),
+            shapeOf(setting, field->info(), rung).size() * sizeof(uint16_t) * 129 / 128 + sampleBytes, make,
+            field->info().isRemote};
     };
+}
+
+Ladder<VolumeData>::Ascent ascentOf(const DrawContext& context, const FieldPtr& field, const Sight& sight) {
+    const FieldInfo& info = field->info();
+    const Setting& setting = context.setting;
+    // Several steps must fit the cache, at 2 bytes a voxel. Beside it, the volume on show takes 5, and
+    // reading one 4.
+    const double mostVoxels = std::min<double>(context.feed.budgetBytes() / 12.0,
+                                               context.residence.backend() == Backend::Cuda ? 3e8 : 4e7);
+    const QSize cells = latticeFor(setting.chart, *info.grid, anyLength, 1);
+    const QSize full =
+        latticeFor(setting.chart, *info.grid, std::max({cells.width(), cells.height(), 320}), 3);
+    const Detail detail = detailFor(full, sight, mostVoxels / planeCount(setting, info, false));
+    const Rung preview = {halvedTo(detail.overview.whole, info.isRemote ? 96 : 160), true};
+    const size_t voxels = shapeOf(setting, info, {detail.finest}).size();
+    const bool previews = voxels > (info.isRemote ? 4 * shapeOf(setting, info, preview).size() : 4'000'000);
+    return {info, detail, previews ? std::optional(preview.lattice) : std::nullopt,
+            stacksSteps(setting, info) ? Moment() : context.momentOf(*field), loadsOf(context, field)};
 }
 
 }  // namespace
 
-bool VolumeStream::update(const DrawContext& context, const FieldPtr& field, Range range) {
-    Feed& feed = context.feed;
-    const FieldInfo& info = field->info();
+bool VolumeStream::update(const DrawContext& context, const FieldPtr& field, const Sight& sight) {
     const std::string series = seriesKey(context.setting, field);
     if (shown_ && shown_->series != series) shown_.reset();
     field_ = field;
-    const Moment moment = stacksSteps(context.setting, info) ? Moment() : context.momentOf(*field);
+    const auto ascent = ascentOf(context, field, sight);
+    const Rung finest = {ascent.detail.finest};
+    keyOfStep_ = [loads = ascent.loads, finest](int step) { return loads(finest, step).key; };
+    std::optional<Range> range = colourRange(context, field, std::nullopt);
+    auto [best, whole] = ladder_.climb(context.feed, ascent);
 
-    const Level fine = fineLevel(context, info);
-    const std::optional<Level> coarse = feed.finalOnly() ? std::nullopt : coarseLevel(fine.shape);
-    const auto stepsOf = [&](const auto& loads, Feed::Urgency urgency) {
-        return std::pair(feed.get(loads(moment.before), urgency), feed.get(loads(moment.after), urgency));
+    // The volume on show stays while a finer one is on its way, if it still fills the view.
+    const bool isFinest = best && best.rung == finest;
+    if (!best) best = whole;
+    const auto fineness = [](const Footing<VolumeData>& steps) {
+        return steps ? steps.rung.lattice.whole.width() : 0;
     };
-    const auto fineLoads = loadsOf(context, field, fine);
-    auto [before, after] = stepsOf(fineLoads, coarse ? Feed::Fine : Feed::First);
-    if (coarse) {
-        const auto coarseLoads = loadsOf(context, field, *coarse);
-        if (!before || !after) std::tie(before, after) = stepsOf(coarseLoads, Feed::First);
-        // So that playback has something to drop to, if the fine steps fall behind.
-        prefetchSteps(feed, moment, info.stepCount(), [&](int step) {
-            return feed.holds(fineLoads(step)) ? fineLoads(step) : coarseLoads(step);
-        });
-    }
-    prefetchSteps(feed, moment, info.stepCount(), fineLoads);
-    if (!before || !after) return false;
+    if (!isFinest && shown_ && shown_->moment == ascent.moment && fineness(shown_->steps) > fineness(best) &&
+        sight.isWithin(extent()))
+        best = shown_->steps;
+    if (best && !range) range = standInRange(context, best.before->sample);
+    if (!best || !range) return false;
 
-    const Shown next = {series, before->voxels.shape, moment, range};
+    isAsFineAsScreen_ = isFinest && ascent.detail.suitsScreen;
+    const Shown next = {series, best, ascent.moment, *range};
     if (next == shown_) return true;
-    const auto beforeCodes = context.residence.of(before, before->voxels.codes);
-    const auto afterCodes = context.residence.of(after, after->voxels.codes);
-    live_.blend({&before->voxels, beforeCodes.get()}, {&after->voxels, afterCodes.get()}, moment.share,
-                range.low, range.high);
+    const auto beforeCodes = context.residence.of(best.before, best.before->voxels.codes);
+    const auto afterCodes = context.residence.of(best.after, best.after->voxels.codes);
+    live_.blend({&best.before->voxels, beforeCodes.get()}, {&best.after->voxels, afterCodes.get()},
+                next.moment.share, range->low, range->high);
     shown_ = next;
-    sample_ = (moment.share < 0.5F ? before : after)->sample;
-    coarseness_ = cellsPerNode(context.setting.chart, *info.grid, {next.shape.nx, next.shape.ny});
+    coarseness_ = cellsPerNode(context.setting.chart, *field->info().grid, best.rung.lattice.whole);
     return true;
-}
-
-std::function<std::string(int)> VolumeStream::stepKeys(const DrawContext& context, const FieldPtr& field) {
-    return [loads = loadsOf(context, field, fineLevel(context, field->info()))](int step) {
-        return loads(step).key;
-    };
 }
 
 }  // namespace fluxscope

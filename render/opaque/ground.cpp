@@ -39,7 +39,7 @@ std::vector<float> columnEnds(const Field& field, const Resampler& resampler, in
                               const Progress& progress) {
     std::vector<float> heights(resampler.nodeCount());
     std::mutex mutex;
-    parallelEach(levelCount, [&](int level) {
+    forEachRead(field.info(), levelCount, resampler.cellCount(), [&](int level) {
         progress.throwIfCancelled();
         std::vector<float> values(heights.size());
         resampler.read(field, 0, level, Resampler::Method::Nearest, values);
@@ -132,8 +132,9 @@ Mesh wallsOf(const Mesh& mesh, int columns, int rows, float baseZ) {
 
 }  // namespace
 
-Relief readRelief(const Source& source, const Field& field, const Chart& chart, const Progress& progress) {
-    const QSize lattice = latticeFor(chart, *field.info().grid, reliefSide, 3).expandedTo({96, 64});
+Relief readRelief(const Source& source, const Field& field, const Chart& chart, int longestSide,
+                  const Progress& progress) {
+    const QSize lattice = latticeFor(chart, *field.info().grid, longestSide, 3).expandedTo({96, 64});
     const auto resampler = Resampler::shared(chart, field.info().grid, lattice);
     const std::vector<float> stated = statedHeights(source, chart, lattice);
     Relief relief = {lattice,

@@ -18,7 +18,8 @@ struct Relief {
 inline constexpr int reliefSide = 256;
 
 // From the source's bathymetry or topography, and without one from where the field's columns end.
-Relief readRelief(const Source& source, const Field& field, const Chart& chart, const Progress& progress);
+Relief readRelief(const Source& source, const Field& field, const Chart& chart, int longestSide,
+                  const Progress& progress);
 
 struct Ground {
     std::shared_ptr<const Mesh>

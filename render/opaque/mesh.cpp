@@ -17,25 +17,30 @@ void triangulateLast(Mesh& mesh, int columns, int rows) {
     }
 }
 
-Mesh sheetMesh(const Setting& setting, double down, float lift) {
+Mesh sheetMesh(const Setting& setting, const QRectF& extent, double down, float lift) {
     // Facets this small stay within a third of the gap between sheets.
     constexpr double facetDegrees = 1.5;
     const auto pointsOver = [&](double degrees) {
         return setting.space.globe ? static_cast<int>(degrees / facetDegrees) + 2 : 2;
     };
-    const int columns = pointsOver(setting.chart.sizeDegrees().x());
-    const int rows = pointsOver(setting.chart.sizeDegrees().y());
-    const Bounds& clip = setting.clip;
+    const QRectF clip(QPointF(setting.clip.low.x, setting.clip.low.y),
+                      QPointF(setting.clip.high.x, setting.clip.high.y));
     Mesh mesh;
-    for (int j = 0; j < rows; ++j) {
-        for (int i = 0; i < columns; ++i) {
-            const float x = std::lerp(clip.low.x, clip.high.x, i / (columns - 1.F));
-            const float y = std::lerp(clip.low.y, clip.high.y, j / (rows - 1.F));
-            mesh.points.push_back(setting.world({x, y}, down, lift));
-            mesh.texels.push_back({x, y});
+    for (const QRectF& kept : {extent & clip, extent & clip.translated(1, 0)}) {  // either side of the seam
+        if (kept.width() < 1e-9 || kept.height() < 1e-9) continue;
+        const int columns = pointsOver(setting.chart.sizeDegrees().x() * kept.width());
+        const int rows = pointsOver(setting.chart.sizeDegrees().y() * kept.height());
+        for (int j = 0; j < rows; ++j) {
+            for (int i = 0; i < columns; ++i) {
+                const double x = std::lerp(kept.left(), kept.right(), i / (columns - 1.0));
+                const double y = std::lerp(kept.top(), kept.bottom(), j / (rows - 1.0));
+                mesh.points.push_back(setting.world({x, y}, down, lift));
+                mesh.texels.push_back({static_cast<float>((x - extent.x()) / extent.width()),
+                                       static_cast<float>((y - extent.y()) / extent.height())});
+            }
         }
+        triangulateLast(mesh, columns, rows);
     }
-    triangulateLast(mesh, columns, rows);
     return mesh;
 }
 

@@ -38,8 +38,8 @@ inline constexpr float sheetGap = 0.0006F;
 // Joins a grid of points that was just added, row by row, leaving out cells with a corner that is NaN.
 void triangulateLast(Mesh& mesh, int columns, int rows);
 
-// The clipped chart at one level, for a texture of the whole chart.
-Mesh sheetMesh(const Setting& setting, double down, float lift);
+// A part of the chart at one level, clipped, for a texture of that part.
+Mesh sheetMesh(const Setting& setting, const QRectF& extent, double down, float lift);
 
 Mesh lineMesh(const Setting& setting, const Lines& lines, double down, float lift);
 

@@ -116,7 +116,7 @@ private slots:
         const Invocation invocation{"mean", noise({1, 21, 37})};
         const SourcePtr source = openSource(invocation.source);
         std::vector<double> reports;
-        runLocally(invocation, source, {{}, [&](double done) { reports.push_back(done); }});
+        runOperation(invocation, source, {{}, [&](double done) { reports.push_back(done); }});
         QVERIFY(std::ranges::is_sorted(reports));
         QCOMPARE(reports.back(), 1.0);
 
@@ -124,7 +124,7 @@ private slots:
         const Progress impatient{stop.get_token(), [&](double done) {
                                      if (done > 0) stop.request_stop();
                                  }};
-        QVERIFY_THROWS_EXCEPTION(Cancelled, runLocally(invocation, source, impatient));
+        QVERIFY_THROWS_EXCEPTION(Cancelled, runOperation(invocation, source, impatient));
     }
 
     void csvKeepsPrecisionAndQuotes() {

@@ -10,7 +10,7 @@ namespace fluxscope::test {
 using Options = std::map<std::string, std::string>;
 
 inline Result run(const std::string& name, const SourceSpec& source, const Options& options = {}) {
-    return runLocally({name, source, options}, openSource(source));
+    return runOperation({name, source, options}, openSource(source));
 }
 
 template <class Value = double>

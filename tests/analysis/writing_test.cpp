@@ -393,8 +393,8 @@ private slots:
                                         if (done > 0.2) stop.request_stop();
                                     }};
             QVERIFY_THROWS_EXCEPTION(
-                Cancelled, runLocally({"extract", source, {{"var", "v"}, {"output", folder + name}}},
-                                      openSource(source), progress));
+                Cancelled, runOperation({"extract", source, {{"var", "v"}, {"output", folder + name}}},
+                                        openSource(source), progress));
             QVERIFY(fs::is_empty(folder));
         }
     }

@@ -9,3 +9,5 @@ endforeach()
 
 target_link_libraries(advection_benchmark PRIVATE fluxscope_analysis)
 target_link_libraries(window_benchmark PRIVATE fluxscope_render fluxscope_workspace)
+target_link_libraries(streaming_benchmark PRIVATE fluxscope_render)
+target_link_libraries(servers_benchmark PRIVATE fluxscope_test_rig)

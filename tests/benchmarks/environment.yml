@@ -8,3 +8,9 @@ dependencies:
   - numpy
   - xarray
   - dask
+  - aiohttp
+  - fsspec
+  - h5netcdf
+  - h5py
+  - requests
+  - paramiko

@@ -1,14 +1,9 @@
-// Times frames as the window asks for them.
-// Usage: window_benchmark demo | window_benchmark SOURCE VARIABLE CACHE_MB
-#include <sys/resource.h>
-
+// Times frames of the demo as the window asks for them.
 #include <QGuiApplication>
 #include <cstdio>
-#include <semaphore>
 
 #include "app/workspace/workspace_file.h"
 #include "render/frame/renderer.h"
-#include "render/scene/defaults.h"
 #include "tests/gpu/timing.h"
 
 using namespace fluxscope;
@@ -41,41 +36,12 @@ void timeDemo() {
     }
 }
 
-// The seconds to the first picture and to play every step, the most bytes cached, and the most resident.
-void timeStreaming(const std::string& path, const std::string& variable, size_t cacheBytes) {
-    std::counting_semaphore arrivals(0);
-    std::optional<Renderer> renderer;
-    std::vector<SourcePtr> sources;
-    Scene scene;
-    size_t mostCached = 0;
-    const auto show = [&](Quality quality) {
-        while (!renderer->draw(scene, sources, {viewSize, 1, quality}).hasData) arrivals.acquire();
-        mostCached = std::max(mostCached, renderer->cacheState().bytes);
-    };
-    const double first = secondsOf([&] {
-        renderer.emplace(Renderer::Options{cacheBytes, [&] { arrivals.release(); }});
-        sources = {openSource({{path}})};
-        scene = defaultScene(*sources[0], 0, variable);
-        show(Quality::Still);
-    });
-    const int last = sources[0]->field(variable)->info().stepCount() - 1;
-    const double playing = secondsOf([&] {
-        for (int frame = 1; frame <= 10 * last; ++frame) {
-            scene.time = frame / 10.0;
-            show(Quality::Playing);
-        }
-    });
-    rusage usage{};
-    getrusage(RUSAGE_SELF, &usage);
-    std::printf("%g %g %zu %ld", first, playing / (10 * last), mostCached, usage.ru_maxrss * 1024);
-}
-
 }  // namespace
 
 int main(int argc, char** argv) try {
     qputenv("QT_QPA_PLATFORM", "offscreen");
     const QGuiApplication application(argc, argv);
-    argc == 4 ? timeStreaming(argv[1], argv[2], std::stoul(argv[3]) * 1'000'000) : timeDemo();
+    timeDemo();
     return 0;
 } catch (const std::exception& error) {
     std::fprintf(stderr, "%s\n", error.what());

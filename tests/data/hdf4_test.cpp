@@ -87,7 +87,7 @@ private slots:
         CHECK_NEAR(valueAt(*field, {2.5 * kilometre, 1.5 * kilometre}), 0.1006, 1e-7);
         QVERIFY(std::isnan(readAll(*field).back()));
         CHECK_CONTAINS(join(field->info().assumptions), "divide");
-        const Attributes globals = openHdf4(path)->header().attributes;
+        const Attributes globals = openHdf4(std::make_shared<FileBytes>(path))->header().attributes;
         QCOMPARE(globals.at("time_coverage_start").text, "2021-03-01T06:00:00Z");
         QCOMPARE(globals.at("time_coverage_end").text, "2021-03-08T23:59:59Z");
     }
@@ -102,7 +102,7 @@ private slots:
     }
 
     void aBareArrayHasNoCoordinates() {
-        const auto dataset = openHdf4(writeHdf4("", 1, 0));
+        const auto dataset = openHdf4(std::make_shared<FileBytes>(writeHdf4("", 1, 0)));
         QCOMPARE(dataset->header().variables.size(), 1);
         QCOMPARE(samplesOf<int16_t>(*dataset, "leaf index")[6], 1006);
     }

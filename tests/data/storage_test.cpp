@@ -7,6 +7,7 @@
 #include <QTest>
 
 #include "data/device/parallel.h"
+#include "data/netcdf/hdf5_handle.h"
 #include "data/netcdf/hdf5_header.h"
 #include "data/netcdf/hdf5_index.h"
 #include "data/netcdf/netcdf_dataset.h"
@@ -32,7 +33,11 @@ std::vector<std::byte> readWithLibrary(const std::string& path, const Slab& slab
 
 std::optional<ChunkIndex> indexOf(const std::string& path, const Variable& variable) {
     const auto lock = lockNetcdf();
-    return indexHdf5Chunks(path, readHdf5Header(path).arrays[variable.id].link, variable);
+    const Hdf5Handle file = openHdf5File(path);
+    const Hdf5Handle dataset(
+        H5Dopen2(file, readHdf5Header(file, FileBytes(path)).arrays[variable.id].link.c_str(), H5P_DEFAULT));
+    auto chunking = readHdf5Chunking(file, dataset, variable);
+    return chunking && listHdf5Chunks(dataset, *chunking) ? std::optional(chunking->index) : std::nullopt;
 }
 
 void anyChunkedReadMatchesTheLibrary() {

@@ -1,1 +1,2 @@
 fluxscope_tests(fluxscope_render fluxscope_test_support fluxscope_test_scenes rapidcheck)
+target_link_libraries(streaming_test PRIVATE fluxscope_test_rig imported::gdal)

@@ -42,6 +42,8 @@ Error errorOf(const std::function<void()>& action) {
         action();
     } catch (const Error& error) {
         return error;
+    } catch (const LinkFailure& failure) {
+        return failure.error;
     }
     return Error("nothing was thrown");
 }

@@ -5,12 +5,17 @@
 
 namespace fluxscope {
 
-RenderThread::RenderThread(size_t cacheBytes)
-    : thread_([this, cacheBytes](const std::stop_token& stop) { serve(cacheBytes, stop); }) {}
+RenderThread::RenderThread() : thread_([this](const std::stop_token& stop) { serve(stop); }) {}
 
 void RenderThread::draw(DrawJob job) {
     const std::scoped_lock lock(mutex_);
     next_ = std::move(job);
+    woken_.notify_one();
+}
+
+void RenderThread::retry() {
+    const std::scoped_lock lock(mutex_);
+    retries_ = arrived_ = true;
     woken_.notify_one();
 }
 
@@ -24,12 +29,12 @@ void RenderThread::post(std::function<void()> signal) {
     QMetaObject::invokeMethod(this, std::move(signal), Qt::QueuedConnection);
 }
 
-void RenderThread::serve(size_t cacheBytes, const std::stop_token& stop) {
-    const Renderer::Options options = {cacheBytes, [this] {
-                                           const std::scoped_lock lock(mutex_);
-                                           arrived_ = true;
-                                           woken_.notify_one();
-                                       }};
+void RenderThread::serve(const std::stop_token& stop) {
+    const Renderer::Options options = {.onArrival = [this] {
+        const std::scoped_lock lock(mutex_);
+        arrived_ = true;
+        woken_.notify_one();
+    }};
     std::optional<Renderer> renderer;
     while (true) {
         try {
@@ -50,9 +55,11 @@ bool RenderThread::serveOne(std::optional<Renderer>& renderer, const Renderer::O
     const bool isNew = pictures.empty() && next_.has_value();
     if (isNew) last_ = *std::exchange(next_, std::nullopt);
     arrived_ = !pictures.empty();  // drawing a picture changes what the cache is loading
+    const bool retries = std::exchange(retries_, false);
     lock.unlock();
 
     if (!renderer) renderer.emplace(options);
+    if (retries) renderer->forgetFailures();
     for (const auto& [job, file] : pictures) {
         lastWasFinal_ = last_.request.size.isEmpty();
         savePicture(renderer->draw(job.scene, job.sources, job.request).image, file, "Saved from the window");

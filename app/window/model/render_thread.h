@@ -24,9 +24,11 @@ class RenderThread : public QObject {
     Q_OBJECT
 
 public:
-    explicit RenderThread(size_t cacheBytes);
+    RenderThread();
 
     void draw(DrawJob job);
+    // Tries again the loads that failed.
+    void retry();
     void save(DrawJob job, std::filesystem::path file);
 
 Q_SIGNALS:
@@ -36,7 +38,7 @@ Q_SIGNALS:
     void failed(const fluxscope::Error& error);
 
 private:
-    void serve(size_t cacheBytes, const std::stop_token& stop);
+    void serve(const std::stop_token& stop);
     // Runs the next piece of work, or returns false when told to stop.
     bool serveOne(std::optional<Renderer>& renderer, const Renderer::Options& options,
                   const std::stop_token& stop);
@@ -47,6 +49,7 @@ private:
     std::optional<DrawJob> next_;
     std::deque<std::pair<DrawJob, std::filesystem::path>> pictures_;
     bool arrived_ = false;
+    bool retries_ = false;
     // The render thread's own.
     DrawJob last_;
     bool lastWasFinal_ = true;

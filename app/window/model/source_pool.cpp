@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "app/window/model/task.h"
+#include "data/remote/address.h"
 
 namespace fluxscope {
 
@@ -13,7 +14,8 @@ struct SourcePool::Entry {
     Task opening;
 };
 
-SourcePool::SourcePool(const Document& document) {
+SourcePool::SourcePool(const Document& document, Links& links) : links_(links) {
+    connect(&links, &Links::retrying, this, &SourcePool::retry);
     connect(&document, &Document::edited, this, [this, &document] { follow(document.workspace().sources); });
 }
 
@@ -35,17 +37,42 @@ void SourcePool::follow(const std::vector<SourceSpec>& specs) {
             entry->source = std::exchange(offered_, nullptr);
             continue;
         }
-        entry->opening.start([spec](const Progress& progress) { return openSource(spec, progress); },
-                             [this, entry](const SourcePtr& source) {
-                                 entry->source = source;
-                                 Q_EMIT changed();
-                             },
-                             [this, entry](const Error& error) {
-                                 entry->error = error;
-                                 Q_EMIT changed();
-                             });
+        open(*entry, Purpose::FirstLook);
+    }
+    for (const auto& gone : old) {
+        if (gone) links_.report(&gone->opening, std::nullopt);
     }
     Q_EMIT changed();
+}
+
+void SourcePool::open(Entry& entry, Purpose purpose) {
+    const auto settle = [this, &entry](const SourcePtr& source, const std::optional<Error>& error) {
+        // What is open stays on show while its host cannot be reached.
+        if (!error || error->recovery == Recovery::None) entry.source = source;
+        links_.report(&entry.opening, entry.error = error);
+        Q_EMIT changed();
+    };
+    entry.opening.start([spec = entry.spec,
+                         purpose](const Progress& progress) { return openSource(spec, progress, purpose); },
+                        [settle](const SourcePtr& source) { settle(source, std::nullopt); },
+                        [settle](const Error& error) { settle(nullptr, error); });
+}
+
+void SourcePool::retry(Recovery recovery) {
+    for (const auto& entry : entries_) {
+        const bool mayHaveChanged =
+            recovery == Recovery::Reopen && std::ranges::any_of(entry->spec.paths, isAddress);
+        if (!entry->opening.isRunning() &&
+            (mayHaveChanged || (entry->error && entry->error->recovery == recovery)))
+            open(*entry, Purpose::FirstLook);
+    }
+}
+
+void SourcePool::complete() {
+    for (const auto& entry : entries_) {
+        if (entry->source && entry->source->isProvisional && !entry->error && !entry->opening.isRunning())
+            open(*entry, Purpose::General);
+    }
 }
 
 std::vector<SourcePtr> SourcePool::sources() const {

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "app/window/model/document.h"
+#include "app/window/model/links.h"
 
 namespace fluxscope {
 
@@ -14,7 +15,7 @@ class SourcePool : public QObject {
     Q_OBJECT
 
 public:
-    explicit SourcePool(const Document& document);
+    SourcePool(const Document& document, Links& links);
     ~SourcePool() override;
 
     // One for each of the document's: null while it is opening, and if that failed.
@@ -25,13 +26,19 @@ public:
     // Saves opening it again when it is about to enter the document.
     void offer(SourcePtr source) { offered_ = std::move(source); }
 
+    // Replaces each provisional source with the whole one. It stays in use until then.
+    void complete();
+
 Q_SIGNALS:
     void changed();
 
 private:
     struct Entry;
+    void open(Entry& entry, Purpose purpose);
+    void retry(Recovery recovery);
     void follow(const std::vector<SourceSpec>& specs);
 
+    Links& links_;
     std::vector<std::unique_ptr<Entry>> entries_;
     SourcePtr offered_;
 };

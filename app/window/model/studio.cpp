@@ -8,7 +8,7 @@ namespace fluxscope {
 
 using Quality = FrameRequest::Quality;
 
-Studio::Studio(size_t cacheBytes) : pool(document), renderThread(cacheBytes) {
+Studio::Studio() : pool(document, links) {
     gesture_.setSingleShot(true);
     gesture_.setInterval(200);
     tick_.setSingleShot(true);
@@ -24,9 +24,15 @@ Studio::Studio(size_t cacheBytes) : pool(document), renderThread(cacheBytes) {
         redraw();
         Q_EMIT changed();
     });
+    // The cache tries again by itself what may pass.
+    connect(&links, &Links::retrying, this, [this](Recovery recovery) {
+        if (recovery == Recovery::Reconnect) renderThread.retry();
+    });
     connect(&renderThread, &RenderThread::drew, this, [this](const Frame& frame, const DrawJob& job) {
         frame_ = frame;
         drawn_ = job;
+        links.report(this, frame.linkFault);
+        if (frame.hasData && job.sources == pool.sources()) pool.complete();
         // Playback moves on with each frame that has its data, so it waits for a slow source and never skips.
         constexpr qint64 shortestFrameMs = 16;
         if (playing_ && frame.hasData && !tick_.isActive())
@@ -37,7 +43,9 @@ Studio::Studio(size_t cacheBytes) : pool(document), renderThread(cacheBytes) {
 
 bool Studio::isSettled() const {
     return frame_.isFinal && drawn_.request.quality == Quality::Still && drawn_.request.size == view_.size &&
-           drawn_.scene == sceneOf(document.workspace()) && drawn_.sources == pool.sources();
+           drawn_.scene == sceneOf(document.workspace()) && drawn_.sources == pool.sources() &&
+           std::ranges::none_of(drawn_.sources,
+                                [](const SourcePtr& source) { return source && source->isProvisional; });
 }
 
 const LayerStatus* Studio::statusOf(int layer) const {

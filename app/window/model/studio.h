@@ -14,9 +14,10 @@ class Studio : public QObject {
     Q_OBJECT
 
 public:
-    explicit Studio(size_t cacheBytes);
+    Studio();
 
     Document document;
+    Links links;
     SourcePool pool;
     RenderThread renderThread;
 

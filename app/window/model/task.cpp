@@ -5,6 +5,8 @@
 #include <QtConcurrentRun>
 #include <atomic>
 
+#include "data/device/errand.h"
+
 namespace fluxscope {
 namespace {
 
@@ -13,7 +15,7 @@ namespace {
 QThreadPool* taskPool() {
     static QThreadPool* const pool = [] {
         auto* made = new QThreadPool(QCoreApplication::instance());
-        made->setMaxThreadCount(8);
+        made->setMaxThreadCount(32);
         return made;
     }();
     return pool;
@@ -26,9 +28,10 @@ Error currentError() {
         throw;
     } catch (const Error& error) {
         return error;
+    } catch (const LinkFailure& failure) {
+        return failure.error;
     } catch (const std::bad_alloc&) {
-        return Error("there is not enough memory",
-                     "close other programs, or lower the cache's budget with --memory");
+        return Error("there is not enough memory", "close other programs, or lower the budget with --memory");
     } catch (const std::exception& error) {
         return Error(error.what());
     }
@@ -56,6 +59,7 @@ void Task::launch(std::function<Ending(const Progress&)> work, std::function<voi
                 const Progress progress = {run->stop.get_token(),
                                            [run](double fraction) { run->fraction = fraction; }};
                 progress.throwIfCancelled();
+                const ErrandScope errand(progress.stop);
                 return work(progress);
             } catch (...) {
                 return [failed, error = currentError()] { failed(error); };

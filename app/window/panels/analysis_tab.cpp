@@ -82,6 +82,10 @@ AnalysisTab::AnalysisTab(Studio& studio, int index)
     connect(&progressTimer_, &QTimer::timeout, this,
             [this] { progress_->setValue(qRound(100 * running_.fractionDone())); });
 
+    connect(&studio.links, &Links::retrying, this, [this](Recovery recovery) {
+        if (recovery == awaits_ && recovery != Recovery::Reopen && !writesFile()) run();
+    });
+
     auto* views = new QSplitter;
     for (QWidget* view : std::initializer_list<QWidget*>{plot_, table_, text_}) views->addWidget(view);
     views->setSizes({1000, 1000, 1000});
@@ -180,7 +184,7 @@ void AnalysisTab::run() {
     if (source_) {
         running_.start(
             [invocation = invocation_, source = source_](const Progress& progress) {
-                return std::make_shared<const Result>(runLocally(invocation, source, progress));
+                return std::make_shared<const Result>(runOperation(invocation, source, progress));
             },
             [this](const std::shared_ptr<const Result>& result) { display(result, std::nullopt); },
             [this](const Error& error) { display(nullptr, error); });
@@ -194,6 +198,8 @@ void AnalysisTab::display(const std::shared_ptr<const Result>& result, const std
     result_ = result;
     const bool isText = result && result->table.columns.empty();
     notice_->display(error, analysis().source);
+    awaits_ = error ? error->recovery : Recovery::None;
+    studio_.links.report(this, error);
     progress_->setValue(0);
     busy_->setVisible(running_.isRunning());
     running_.isRunning() ? progressTimer_.start(100) : progressTimer_.stop();

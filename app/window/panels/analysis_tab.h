@@ -26,6 +26,8 @@ class AnalysisTab : public QWidget {
 public:
     AnalysisTab(Studio& studio, int index);
 
+    ~AnalysisTab() override { studio_.links.report(this, std::nullopt); }
+
     // Its analysis is now that one of the document's, and has the same operation.
     void follow(int index);
 
@@ -47,6 +49,7 @@ private:
     Invocation invocation_;  // of the result, or of the run under way
     SourcePtr source_;
     std::shared_ptr<const Result> result_;
+    Recovery awaits_ = Recovery::None;  // before it runs again
     Task running_;
     Task saving_;
     QTimer progressTimer_;

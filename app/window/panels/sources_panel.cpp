@@ -7,6 +7,7 @@
 #include "app/window/panels/panels.h"
 #include "app/window/widgets/layouts.h"
 #include "data/core/text.h"
+#include "data/remote/address.h"
 #include "render/scene/labels.h"
 
 namespace fluxscope {
@@ -61,8 +62,8 @@ private:
         for (int index = 0; const SourceSpec& spec : studio_.document.workspace().sources) {
             auto* top = new QTreeWidgetItem(this, {sourceName(spec)});
             top->setFirstColumnSpanned(true);
-            top->setToolTip(0,
-                            plainTip(QString::fromStdString(spec.paths.empty() ? "" : spec.paths.front())));
+            top->setToolTip(0, plainTip(QString::fromStdString(
+                                   spec.paths.empty() ? "" : withoutSecrets(spec.paths.front()))));
             const auto addRow = [&](const std::string& name, const QString& detail, const QString& tip) {
                 auto* item = new QTreeWidgetItem(top, {QString::fromStdString(name), detail});
                 item->setForeground(1, palette().placeholderText());
@@ -136,6 +137,12 @@ std::vector<std::string> remarksOn(const FieldInfo& field) {
 
 QString sourceName(const SourceSpec& spec) {
     if (spec.paths.empty()) return "No files";
+    if (isAddress(spec.paths.front())) {
+        const Address first(spec.paths.front());
+        const QString name = QString::fromStdString((spec.paths.size() == 1 ? first : first.parent()).name());
+        return name + (spec.paths.size() == 1 ? "" : QString(" (%1 files)").arg(spec.paths.size())) + " on " +
+               QString::fromStdString(first.host);
+    }
     const std::filesystem::path first = spec.paths.front();
     if (spec.paths.size() == 1 && first.has_filename()) return QString::fromStdString(first.filename());
     const QString folder = QString::fromStdString(first.parent_path().filename());

@@ -1,6 +1,8 @@
 #include "app/window/widgets/file_dialogs.h"
 
+#include <QDialogButtonBox>
 #include <QFileDialog>
+#include <QPushButton>
 
 namespace fluxscope {
 namespace {
@@ -26,7 +28,8 @@ void askWhereToSave(QWidget* parent, const QString& title, const QString& filter
     dialog->open();
 }
 
-void askWhatToOpen(QWidget* parent, bool folder, const std::function<void(const QStringList&)>& open) {
+void askWhatToOpen(QWidget* parent, bool folder, const std::function<void(const QStringList&)>& open,
+                   const std::function<void()>& goRemote) {
     QFileDialog* dialog = makeDialog(
         parent,
         folder ? "Open a Zarr store, or a folder of files as one series" : "Open files or a workspace",
@@ -35,6 +38,11 @@ void askWhatToOpen(QWidget* parent, bool folder, const std::function<void(const 
                  "*.zarr.zip *.fluxscope);;All files (*)");
     dialog->setFileMode(folder ? QFileDialog::Directory : QFileDialog::ExistingFiles);
     QObject::connect(dialog, &QFileDialog::filesSelected, parent, open);
+    if (auto* buttons = dialog->findChild<QDialogButtonBox*>()) {
+        QPushButton* remote = buttons->addButton("Remote…", QDialogButtonBox::RejectRole);
+        remote->setObjectName("remote");
+        QObject::connect(remote, &QPushButton::clicked, parent, goRemote, Qt::QueuedConnection);
+    }
     dialog->open();
 }
 

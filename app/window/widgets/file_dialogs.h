@@ -12,6 +12,8 @@ namespace fluxscope {
 void askWhereToSave(QWidget* parent, const QString& title, const QString& filters,
                     const std::function<void(const QString&)>& save);
 
-void askWhatToOpen(QWidget* parent, bool folder, const std::function<void(const QStringList&)>& open);
+// Its button "Remote…" calls `goRemote`. A desktop's own dialog has no room for one.
+void askWhatToOpen(QWidget* parent, bool folder, const std::function<void(const QStringList&)>& open,
+                   const std::function<void()>& goRemote);
 
 }  // namespace fluxscope

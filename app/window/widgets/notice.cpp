@@ -14,7 +14,8 @@ namespace {
 QString sentence(const std::string& clause) {
     QString text = QString::fromStdString(clause);
     // A first word that may be a name from a file keeps its case.
-    static const QStringList plainOpenings = {"the", "there", "it", "every", "no", "only", "nothing", "a"};
+    static const QStringList plainOpenings = {"the",  "there",   "it", "every", "no",
+                                              "only", "nothing", "a",  "on",    "this"};
     if (plainOpenings.contains(text.section(' ', 0, 0))) text[0] = text[0].toUpper();
     return text + ".";
 }
@@ -78,6 +79,12 @@ void Notice::display(const std::optional<Error>& error, int source) {
 
     content_ = label;
     if (asks) content_ = stacked({label, questionRow(error->questions, source)});
+    if (reconnect_ && error->recovery != Recovery::None) {
+        auto* again = new QPushButton("Reconnect");
+        again->setObjectName("reconnect");
+        connect(again, &QPushButton::clicked, this, [reconnect = reconnect_] { reconnect(); });
+        content_ = sideBySide({content_, again});
+    }
     if (dismissable_) {
         auto* close = new QPushButton("Close");
         connect(close, &QPushButton::clicked, this, [this] { display(std::nullopt); });

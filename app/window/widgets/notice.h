@@ -10,11 +10,15 @@ namespace fluxscope {
 
 // Hidden while there is nothing to say. An answer's control is named after its attribute.
 class Notice : public QFrame {
+    Q_OBJECT
+
 public:
     explicit Notice(Document& document, bool dismissable = false);
 
     // Answers become overrides of that source.
     void display(const std::optional<Error>& error, int source = -1);
+    // An error that trying again may mend gets a Reconnect button.
+    void offerReconnect(std::function<void()> reconnect) { reconnect_ = std::move(reconnect); }
     QString message() const { return message_; }
 
 private:
@@ -22,6 +26,7 @@ private:
 
     Document& document_;
     bool dismissable_;
+    std::function<void()> reconnect_;
     QString message_;
     int source_ = -1;
     QWidget* content_ = nullptr;

@@ -1,4 +1,4 @@
-#include "data/netcdf/classic_length.h"
+#include "data/netcdf/classic_layout.h"
 
 #include <algorithm>
 #include <array>
@@ -19,7 +19,7 @@ class HeaderWalk {
 public:
     HeaderWalk(const ByteSource& file, int version) : file_(file), version_(version) {}
 
-    double requiredBytes() {
+    double requiredBytes(ClassicLayout& layout) {
         const uint64_t records = count();
         const bool streaming = records == (version_ == 5 ? UINT64_MAX : UINT32_MAX);
         std::vector<double> lengths;
@@ -36,11 +36,15 @@ public:
             const Extent variable = readVariable(lengths);
             double& itsEnd = variable.perRecord ? firstRecordEnd : end;
             itsEnd = std::max(itsEnd, variable.begin + variable.bytes);
+            layout.arrays.push_back(
+                {static_cast<uint64_t>(std::min(variable.begin, 0x1p62)), variable.perRecord});
             if (variable.perRecord) recordParts.push_back(variable.bytes);
         }
-        if (records == 0 || streaming) return end;
         double recordBytes = 0;
         for (const double part : recordParts) recordBytes += recordParts.size() == 1 ? part : padded(part);
+        layout.headerBytes = at_;
+        layout.recordBytes = std::min(recordBytes, 0x1p62);
+        if (records == 0 || streaming) return end;
         return std::max(end, firstRecordEnd + (records - 1) * recordBytes);
     }
 
@@ -122,17 +126,41 @@ private:
 
 }  // namespace
 
-void checkClassicLength(const ByteSource& file) {
+ClassicLayout readClassicLayout(const ByteSource& file) {
     std::array<char, 4> magic{};
-    if (file.size() < magic.size()) return;
+    if (file.size() < magic.size()) return {};
     file.read(0, std::as_writable_bytes(std::span(magic)));
-    if (std::string_view(magic.data(), 3) != "CDF") return;
-    const double required = HeaderWalk(file, magic[3]).requiredBytes();
+    if (std::string_view(magic.data(), 3) != "CDF") return {};
+    ClassicLayout layout;
+    const double required = HeaderWalk(file, magic[3]).requiredBytes(layout);
     if (required > file.size()) {
         throw Error(file.name() + " is truncated: it has " + std::to_string(file.size()) + " of its " +
                         numberText(required) + " bytes",
                     "copy or download it again");
     }
+    return layout;
+}
+
+void readClassicSlab(const ByteSource& file, const ClassicLayout& layout, const Variable& variable,
+                     const Slab& slab, std::span<std::byte> samples) {
+    const auto [begin, perRecord] = layout.arrays.at(variable.id);
+    const size_t width = sampleBytes(variable.type);
+    const size_t rowBytes =
+        slab.count.empty() || (perRecord && slab.count.size() == 1) ? width : slab.count.back() * width;
+    std::vector<RangeRead> reads;
+    for (size_t done = 0; done < samples.size(); done += rowBytes) {
+        uint64_t offset = begin;
+        for (size_t d = slab.count.size(), rest = done / width, stride = width; d-- > 0;
+             rest /= slab.count[d], stride *= variable.dimensions[d].length)
+            offset +=
+                (slab.start[d] + rest % slab.count[d]) * (d == 0 && perRecord ? layout.recordBytes : stride);
+        if (reads.empty() || reads.back().offset + reads.back().bytes.size() != offset)
+            reads.push_back({offset, samples.subspan(done, 0)});
+        reads.back().bytes = {reads.back().bytes.data(), reads.back().bytes.size() + rowBytes};
+    }
+    file.readMany(std::move(reads));
+    for (size_t at = 0; at < samples.size(); at += width)
+        std::ranges::reverse(samples.subspan(at, width));  // from big-endian
 }
 
 }  // namespace fluxscope
