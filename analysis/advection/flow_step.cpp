@@ -59,7 +59,8 @@ Array<Quad> FlowGrid::nodes(const Currents& currents, std::span<const int> level
     const int nx = window_.nx;
     const int row = window_.nodesPerRow();
     Array<Quad> nodes(Backend::Host, window_.nodesPerLevel() * levels.size());
-    forEachRead(currents.east->info(), static_cast<int>(levels.size()), cellsPerMetre_.size(), [&](int k) {
+    const FieldInfo& info = currents.east->info();
+    forEachRead(info, static_cast<int>(levels.size()), mapBox(info, 0), [&](int k) {
         progress.throwIfCancelled();
         std::vector<float> east(cellsPerMetre_.size());
         std::vector<float> north(east.size());

@@ -89,7 +89,7 @@ Result runPlan(const Plan& plan, const Source& source, const Progress& progress)
     const auto remote =
         std::ranges::find(source.fields, true, [](const FieldPtr& field) { return field->info().isRemote; });
     const bool isRemote = remote != source.fields.end();
-    isRemote ? forEachRead((*remote)->info(), parts.size(), (*remote)->info().grid->cellCount(), runPart)
+    isRemote ? forEachRead((*remote)->info(), parts.size(), mapBox((*remote)->info(), 0), runPart)
              : parallelEach(parts.size(), runPart);
     if (failure) std::rethrow_exception(failure);
     return plan.merge(parts);

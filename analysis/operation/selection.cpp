@@ -90,16 +90,6 @@ std::vector<IndexRange> alignedRuns(IndexRange range, int length) {
     return runs;
 }
 
-double bytesToRead(const FieldInfo& field, const Box& box) {
-    const auto touched = [](IndexRange range, int block, int length) -> double {
-        return std::min((range.first + range.count + block - 1) / block * block, length) -
-               range.first / block * block;
-    };
-    return sizeof(float) * touched(box.step, field.block.steps, field.stepCount()) * box.level.count *
-           touched(box.j, field.block.rows, field.grid->ny()) *
-           touched(box.i, field.block.columns, field.grid->nx());
-}
-
 double bytesToRead(std::span<const FieldPtr> fields) {
     double bytes = 0;
     for (const FieldPtr& field : fields)

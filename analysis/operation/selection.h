@@ -39,9 +39,7 @@ std::vector<std::string> notesOn(const FieldInfo& field, bool depthGiven);
 // Cuts a range at the multiples of `length`, where the blocks of the storage begin.
 std::vector<IndexRange> alignedRuns(IndexRange range, int length);
 
-// Of the blocks of the storage that a box touches.
-double bytesToRead(const FieldInfo& field, const Box& box);
-// Of whole fields.
+// Of whole fields, once decoded.
 double bytesToRead(std::span<const FieldPtr> fields);
 
 // More parts than this only add to what the merge must hold.

@@ -32,11 +32,15 @@ Error overLimit(double bytes, const Invocation& farInvocation, const Profile& pr
     // A job starts in the home folder, and a quoted "~" would not be expanded.
     for (std::string& path : job.source.paths)
         path.erase(0, path.starts_with("~/") && path.size() > 2 ? 2 : 0);
+    const std::string command = commandLine(job);
+    const std::string script =
+        (profile.setup.empty() ? "" : join(split(profile.setup, "\r\n"), "; ") + "; ") +
+        programWord(profile) + command.substr(command.find(' '));
     return Error(
         std::format("this would read about {} GB on {}, whose profile allows {} GB",
                     numberText(bytes / 1e9, 3), profile.host, numberText(profile.readLimitGb)),
         std::format("ask for less, raise readLimitGb, or run it there as a cluster job: sbatch --wrap {}",
-                    shellWord(commandLine(job))));
+                    shellWord(script)));
 }
 
 }  // namespace

@@ -120,7 +120,7 @@ void MainWindow::openPaths(const QStringList& paths) {
 void MainWindow::open(SourceSpec spec, const std::string& variable) {
     if (const auto file = workspaceNamedBy(spec)) return openWorkspace(*file, false);
     for (std::string& path : spec.paths) path = absolutePath(path);
-    studio_.links.reconnect();
+    studio_.links.reconnectTo(spec.paths);
     complaint_->display(std::nullopt);
     statusBar()->showMessage("Opening " + sourceName(spec) + "…");
     const auto work = [spec, variable](const Progress& progress) {
@@ -157,7 +157,7 @@ void MainWindow::openDemo() { openWorkspace(demoWorkspace(), true); }
 void MainWindow::openWorkspace(const std::filesystem::path& file, bool isDemo) {
     if (!mayDiscard()) return;
     const auto show = [this, file, isDemo](const Workspace& workspace) {
-        studio_.links.reconnect();
+        for (const SourceSpec& source : workspace.sources) studio_.links.reconnectTo(source.paths);
         complaint_->display(std::nullopt);
         file_ = isDemo ? "" : file;
         isDemo_ = isDemo;

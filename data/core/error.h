@@ -48,6 +48,7 @@ struct LinkFailure : std::runtime_error {
         error.recovery = recovery;
     }
     Error error;
+    bool isDenial = false;  // some servers also deny what is not there
 };
 
 }  // namespace fluxscope

@@ -82,7 +82,7 @@ void readThinned(int nx, int ny, BlockShape block, const Box& box, std::span<flo
     const std::vector<IndexRange> rows = runsWithin(height, box.j, ny, box.stride);
     const std::vector<IndexRange> columns = runsWithin(width, box.i, nx, box.stride);
     const size_t tiles = rows.size() * columns.size();
-    parallelEach(tiles * box.step.count * box.level.count, [&](size_t k) {
+    const auto readTile = [&](size_t k) {
         if (currentErrand.stop.stop_requested()) throw Cancelled();
         const int map = k / tiles;
         const IndexRange j = rows[k % tiles / columns.size()];
@@ -105,7 +105,10 @@ void readThinned(int nx, int ny, BlockShape block, const Box& box, std::span<flo
             for (int column = i.first; column < i.first + i.count; ++column)
                 to[column - box.i.first] = from[middleCellOf(column, nx, box.stride) - tile.i.first];
         }
-    });
+    };
+    // One tile fills a link.
+    const int count = tiles * box.step.count * box.level.count;
+    currentErrand.waitsOnNetwork ? overlapEach(count, 2, readTile) : parallelEach(count, readTile);
 }
 
 FieldPtr onGrid(const FieldPtr& field, const std::shared_ptr<const Grid>& grid) {

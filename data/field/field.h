@@ -123,9 +123,12 @@ private:
     FieldInfo info_;
 };
 
-// Calls body(index) for reads of about `valuesEach` values: on all cores, or for a remote field with enough
+// Of the blocks of the storage that a box touches, once decoded, if no coarse values are kept.
+double bytesToRead(const FieldInfo& field, const Box& box);
+
+// Calls body(index) for reads of boxes like `each`: on all cores, or for a remote field with enough
 // in flight to fill the link.
-void forEachRead(const FieldInfo& field, int count, size_t valuesEach,
+void forEachRead(const FieldInfo& field, int count, const Box& each,
                  const std::function<void(int index)>& body);
 
 using FieldPtr = std::shared_ptr<const Field>;

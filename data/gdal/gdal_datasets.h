@@ -6,10 +6,11 @@
 
 #include "data/chunks/byte_source.h"
 #include "data/dataset/dataset.h"
+#include "data/gdal/lent_bytes.h"
 
 namespace fluxscope {
 
-std::shared_ptr<const Dataset> openGeoTiff(const BytesPtr& bytes);
+std::shared_ptr<const Dataset> openGeoTiff(const BytesPtr& bytes, const Sidecars& sidecars = {});
 std::shared_ptr<const Dataset> openGrib(const BytesPtr& bytes);
 std::shared_ptr<const Dataset> openHdf4(const BytesPtr& bytes);
 

@@ -96,11 +96,12 @@ IdleHandles& idleHandles() {
 
 }  // namespace
 
-GdalFile::GdalFile(BytesPtr bytes, Driver driver) : bytes_(std::move(bytes)), driver_(driver) {
+GdalFile::GdalFile(BytesPtr bytes, Driver driver, const Sidecars& sidecars)
+    : bytes_(std::move(bytes)), driver_(driver) {
     if (bytes_->isRemote() && driver == Driver::Hdf4)
         throw Error(bytes_->name() + " is HDF4, which cannot be read by byte ranges",
                     "download it, or open it by ssh://");
-    name_ = bytes_->isRemote() ? lent_.emplace(bytes_).gdalName() : gdalPath(bytes_->name());
+    name_ = bytes_->isRemote() ? lent_.emplace(bytes_, sidecars).gdalName() : gdalPath(bytes_->name());
 }
 
 GdalFile::~GdalFile() {

@@ -20,7 +20,7 @@ public:
     // Returns whether it succeeded.
     using Work = std::function<bool(GDALDataset&)>;
 
-    GdalFile(BytesPtr bytes, Driver driver);
+    GdalFile(BytesPtr bytes, Driver driver, const Sidecars& sidecars = {});
     GdalFile(const GdalFile&) = delete;
     GdalFile& operator=(const GdalFile&) = delete;
     ~GdalFile();

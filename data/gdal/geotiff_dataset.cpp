@@ -132,8 +132,8 @@ void addBands(AssembledDataset& dataset, const std::shared_ptr<const GdalFile>& 
 
 }  // namespace
 
-std::shared_ptr<const Dataset> openGeoTiff(const BytesPtr& bytes) {
-    const auto file = std::make_shared<const GdalFile>(bytes, GdalFile::Driver::GeoTiff);
+std::shared_ptr<const Dataset> openGeoTiff(const BytesPtr& bytes, const Sidecars& sidecars) {
+    const auto file = std::make_shared<const GdalFile>(bytes, GdalFile::Driver::GeoTiff, sidecars);
     const auto dataset = std::make_shared<AssembledDataset>(*bytes);
     file->use([&](GDALDataset& raster) {
         dataset->attributes() = metadataOf(raster);

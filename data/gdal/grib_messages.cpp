@@ -58,11 +58,17 @@ private:
         return value;
     }
 
-    // Bulletin headers and padding may stand between messages.
+    // Bulletin headers and padding may stand between messages. The end of one, whose start is damaged, may
+    // not.
     std::optional<uint64_t> nextMessage(uint64_t at) const {
         constexpr uint64_t window = 4096;
-        for (; at + 4 <= file_.size(); at += window - 3) {
-            const size_t found = text(at, std::min(window, file_.size() - at)).find("GRIB");
+        constexpr uint64_t longestBulletinHeader = 128;
+        for (const uint64_t start = at; at + 4 <= file_.size(); at += window - 3) {
+            const std::string some = text(at, std::min(window, file_.size() - at));
+            const size_t found = some.find("GRIB");
+            if (const size_t end = some.rfind("7777", found);
+                end != std::string::npos && at + end > start + longestBulletinHeader)
+                fail();
             if (found != std::string::npos) return at + found;
         }
         return std::nullopt;

@@ -2,7 +2,6 @@
 
 #include <cpl_vsi.h>
 
-#include <cstring>
 #include <format>
 #include <map>
 #include <mutex>
@@ -106,18 +105,21 @@ bool install() {
 
 }  // namespace
 
-LentBytes::LentBytes(BytesPtr bytes) {
+LentBytes::LentBytes(BytesPtr bytes, const Sidecars& sidecars) {
     [[maybe_unused]] static const bool once = install();
     std::random_device random;
-    name_ = std::format("{}{:x}{:x}{:x}{:x}", prefix, random(), random(), random(), random());
+    stem_ = std::format("{:08x}{:08x}{:08x}{:08x}", random(), random(), random(), random());
     const std::scoped_lock lock(loans().mutex);
-    loans().byName[name_.substr(std::strlen(prefix))] = std::move(bytes);
+    loans().byName[stem_ + ".tif"] = std::move(bytes);
+    for (const auto& [ending, sidecar] : sidecars) loans().byName[stem_ + ending] = sidecar;
 }
 
 LentBytes::~LentBytes() {
     const std::scoped_lock lock(loans().mutex);
-    loans().byName.erase(name_.substr(std::strlen(prefix)));
+    std::erase_if(loans().byName, [this](const auto& loan) { return loan.first.starts_with(stem_); });
 }
+
+std::string LentBytes::gdalName() const { return prefix + stem_ + ".tif"; }
 
 bool LentBytes::rethrowing(const std::function<bool()>& work) {
     readFailure = nullptr;

@@ -12,15 +12,13 @@ namespace {
 constexpr std::string_view letters = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789";
 constexpr std::string_view redacted = "REDACTED";
 
-// Signatures and tokens go by many names, so only what is known to be none is kept. An OPeNDAP constraint
-// has no "=".
+// Signatures and tokens go by many names, or none, so only what is known to be harmless is kept.
 std::string shownQuery(std::string_view query) {
     std::vector<std::string> items = split(query, "&");
     for (std::string& item : items) {
         const size_t equals = item.find('=');
-        if (equals != std::string::npos &&
-            !isOneOf(lowerCase(item.substr(0, equals)), {"versionid", "download", "raw", "dl", "dap4.ce"}))
-            item.replace(equals + 1, std::string::npos, redacted);
+        if (!isOneOf(lowerCase(item.substr(0, equals)), {"versionid", "download", "raw", "dl"}))
+            item.replace(equals == std::string::npos ? 0 : equals + 1, std::string::npos, redacted);
     }
     return join(items, "&");
 }
@@ -36,12 +34,21 @@ std::string schemeOf(std::string_view path) {
 
 Address::Address(std::string_view text) : scheme(schemeOf(text)) {
     text.remove_prefix(std::min(scheme.size() + 3, text.size()));
-    if (isWeb()) {
-        text = text.substr(0, text.find('#'));
-        if (const size_t mark = text.find('?'); mark != std::string_view::npos) {
-            query = text.substr(mark + 1);
-            text = text.substr(0, mark);
-        }
+    // What follows a colon is a port, or else a password, in which people leave "/", "?" and "#" as they are.
+    const std::string_view start = text.substr(0, text.find_first_of("/?#"));
+    const size_t colon = start.rfind(':');
+    const bool hasPort =
+        colon != std::string_view::npos && (start.ends_with(']') || parseNumber(start.substr(colon + 1)));
+    if (colon != std::string_view::npos && !hasPort && !contains(start, "@") && contains(text, "@")) {
+        userInfo = text.substr(0, text.find('@'));
+        text.remove_prefix(userInfo.size() + 1);
+    }
+    if (isWeb()) text = text.substr(0, text.find('#'));
+    const size_t mark = text.find('?');
+    if (mark != std::string_view::npos &&
+        (isWeb() || (scheme != "ssh" && contains(text.substr(mark), "=")))) {
+        query = text.substr(mark + 1);
+        text = text.substr(0, mark);
     }
     host = text.substr(0, text.find('/'));
     path = text.substr(host.size());
@@ -54,8 +61,8 @@ Address::Address(std::string_view text) : scheme(schemeOf(text)) {
 bool Address::isWeb() const { return !isOneOf(scheme, {"ssh", "s3", "gs"}); }
 
 std::string Address::text() const {
-    return scheme + "://" + (userInfo.empty() ? "" : userInfo + "@") + host + path +
-           (query.empty() ? "" : "?" + query);
+    return scheme + "://" + (userInfo.empty() ? "" : percentEncoded(userInfo, isWeb() ? "%:" : "%:@") + "@") +
+           host + path + (query.empty() ? "" : "?" + query);
 }
 
 // A token may stand in the place of a user's name, except where that name is needed to log in.
@@ -88,7 +95,7 @@ std::string Address::name() const {
 std::string withoutSecrets(const std::string& path) { return isAddress(path) ? Address(path).shown() : path; }
 
 void throwIfRedacted(const Address& address) {
-    if (!contains(address.query, "=" + std::string(redacted))) return;
+    if (!contains(address.query, redacted)) return;
     throw Error(address.shown() + " was stored without its credentials", "open it by its full address");
 }
 

@@ -1,6 +1,6 @@
 #include "data/remote/fetch.h"
 
-#include <cpl_conv.h>
+#include <cpl_string.h>
 #include <curl/curl.h>
 
 #include <cinttypes>
@@ -17,6 +17,9 @@ namespace fluxscope {
 namespace {
 
 constexpr uint64_t mostListingBytes = uint64_t{64} << 20;
+
+// Only an ETag can be asked about: If-Modified-Since would miss a file that an older one has replaced.
+constexpr std::string_view tagCondition = "If-None-Match: ";
 
 bool isWebHdfs(const Address& address) { return isOneOf(address.scheme, {"webhdfs", "swebhdfs"}); }
 
@@ -69,6 +72,10 @@ HttpReply ask(const Address& address, HttpRequest request) {
     }
     if (status == 401 || status == 403 || contains(code, "Token"))
         throwDenied(address, " (" + (code.empty() ? std::to_string(status) : code) + ")");
+    const auto nameIn = [](const std::string& url) { return Address(url).name(); };
+    if (contains(reply.header("content-type"), "html") && status == 200 &&
+        nameIn(reply.finalUrl) != nameIn(request.url))
+        throwDenied(address, " (it leads to another page, such as a login)");
     if (code == "NoSuchBucket")
         throw LinkFailure(Error("there is no bucket " + address.host, "check the address"), Recovery::None);
     return reply;
@@ -87,9 +94,7 @@ bool isNotFound(const HttpReply& reply, const Address& address) {
 void noteVersion(const HttpReply& reply, const Address& object, Fetched& fetched) {
     const std::string tag = reply.header("etag");
     const std::string modified = reply.header("last-modified");
-    fetched.version = !tag.empty()        ? "If-None-Match: " + tag
-                      : !modified.empty() ? "If-Modified-Since: " + modified
-                                          : "";
+    fetched.version = tag.empty() ? modified : std::string(tagCondition) + tag;
     const bool isNew =
         !isBucket(object) && !modified.empty() &&
         curl_getdate(reply.header("date").c_str(), nullptr) < curl_getdate(modified.c_str(), nullptr) + 2;
@@ -102,7 +107,7 @@ Fetched fetchByHttp(const Address& object, const std::string& url, const std::op
     HttpRequest request = {.url = url,
                            .mostBytes = range ? std::max(range->length, mostUnaskedBytes) : mostWholeBytes};
     if (range) request.headers.push_back(std::format("Range: bytes={}-{}", range->offset, range->end() - 1));
-    if (knownVersion.starts_with("If-")) request.headers.push_back(knownVersion);
+    if (knownVersion.starts_with(tagCondition)) request.headers.push_back(knownVersion);
     HttpReply reply = ask(object, request);
     if (reply.status == 304 && !knownVersion.empty()) return {.outcome = Fetched::Unchanged};
     if (reply.status == 416) return {};  // it is empty, or shorter than it was
@@ -191,10 +196,15 @@ Listing listIndexPage(const Address& folder) {
     for (size_t at = 0; (at = lower.find("href=\"", at)) != std::string::npos;) {
         at += 6;
         std::string_view link = text.substr(at, text.find('"', at) - at);
+        const bool leadsElsewhere =
+            link.substr(0, link.find('/')).ends_with(':') || link.starts_with("mailto:");
         for (const std::string_view start : {std::string_view(page.path), std::string_view("./")})
             link.remove_prefix(link.starts_with(start) ? start.size() : 0);
-        const std::string name = percentDecoded(link);
-        if (link.find_first_of("?#:") == std::string_view::npos && name.find('/') >= name.size() - 1)
+        const std::unique_ptr<char, decltype(&VSIFree)> unescaped(
+            CPLUnescapeString(std::string(link).c_str(), nullptr, CPLES_XML), VSIFree);
+        const std::string name = percentDecoded(unescaped.get());
+        if (!leadsElsewhere && std::strpbrk(unescaped.get(), "?#") == nullptr &&
+            name.find('/') >= name.size() - 1)
             links.insert(name);
     }
     std::vector<FolderEntry> entries;
@@ -222,9 +232,11 @@ auto persevering(const Address& address, const Attempt& attempt) {
 // Programs that renew a bucket's credentials rewrite their file, so trying again can help. A web server may
 // lock an account that is tried too often.
 void throwDenied(const Address& address, const std::string& detail) {
-    throw LinkFailure(Error(address.host + " refuses access to " + address.shown() + detail,
-                            "check your credentials, or renew them if they have expired"),
-                      isBucket(address) ? Recovery::Retry : Recovery::Reconnect);
+    LinkFailure denial(Error(address.host + " refuses access to " + address.shown() + detail,
+                             "check your credentials, or renew them if they have expired"),
+                       isBucket(address) ? Recovery::Retry : Recovery::Reconnect);
+    denial.isDenial = true;
+    throw denial;
 }
 
 Fetched fetch(const Address& object, const std::optional<ByteRange>& range, const std::string& knownVersion) {

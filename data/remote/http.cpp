@@ -218,6 +218,9 @@ HttpReply httpGet(const HttpRequest& request) {
     HttpReply& reply = transfer.reply;
     CURL* easy = transfer.easy.get();
     curl_easy_getinfo(easy, CURLINFO_RESPONSE_CODE, &reply.status);
+    const char* finalUrl = "";
+    curl_easy_getinfo(easy, CURLINFO_EFFECTIVE_URL, &finalUrl);
+    reply.finalUrl = finalUrl;
     for (curl_header* at = nullptr; (at = curl_easy_nextheader(easy, CURLH_HEADER, -1, at));)
         reply.headers[lowerCase(at->name)] = at->value;
     return std::move(reply);

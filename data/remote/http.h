@@ -19,6 +19,7 @@ struct HttpRequest {
 struct HttpReply {
     long status = 0;
     std::map<std::string, std::string> headers;  // by their names in lower case
+    std::string finalUrl;                        // after redirects
     Bytes body;
     bool isTooLong = false;
 

@@ -112,8 +112,9 @@ void withSecondLook(const std::function<void()>& read) {
         try {
             const ErrandScope scope(errand);
             return read();
-        } catch (const Error&) {
-            if (look == mostLooks || isNested) throw;
+        } catch (const Error& error) {
+            if (isNested) throw;
+            if (look == mostLooks) throw LinkFailure(error, Recovery::None);
         }
     }
 }

@@ -52,8 +52,8 @@ public:
     ~LinkListener();
 };
 
-// Calls `read`, and if what it fetched was damaged, again past every cache: the damage may have happened on
-// the way.
+// Calls `read`, and if that throws an Error, again past every cache: the damage may have happened on the way.
+// If it lasts, it is a LinkFailure, so that no reader passes it over.
 void withSecondLook(const std::function<void()>& read);
 
 }  // namespace fluxscope

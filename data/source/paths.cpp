@@ -5,13 +5,14 @@
 #include <algorithm>
 #include <filesystem>
 #include <memory>
+#include <regex>
 #include <set>
 
 #include "data/core/error.h"
 #include "data/core/text.h"
 #include "data/remote/address.h"
 #include "data/source/formats.h"
-#include "data/source/remote_files.h"
+#include "data/source/remote_paths.h"
 #include "data/zarr/zarr_dataset.h"
 
 namespace fluxscope {
@@ -36,6 +37,20 @@ bool holdsData(const fs::directory_entry& entry) {
     }
 }
 
+[[noreturn]] void throwNoFile(const std::string& path) {
+    static const std::regex nearlyAnAddress(R"(\s*(https?|s3|gs|ssh|s?webhdfs):/)", std::regex::icase);
+    static const std::regex asForScp(R"(([\w.@-]{1,255}):(/?))");
+    std::smatch start;
+    // It is not quoted, as it may hold a password.
+    if (std::regex_search(path, nearlyAnAddress, std::regex_constants::match_continuous))
+        throw Error("an address is mistyped", "begin it with its scheme and two slashes, and no space");
+    const bool isRemote = std::regex_search(path, start, asForScp, std::regex_constants::match_continuous);
+    throw Error("there is no file " + path, isRemote
+                                                ? "for a file on that host, write ssh://" + start.str(1) +
+                                                      (start.length(2) > 0 ? "/PATH" : "/~/PATH")
+                                                : "check the path");
+}
+
 std::vector<std::string> matchesOf(const std::string& path) {
     std::error_code error;
     if (fs::exists(path, error)) return {path};  // even if its name has brackets
@@ -43,7 +58,7 @@ std::vector<std::string> matchesOf(const std::string& path) {
     glob_t found{};
     const std::unique_ptr<glob_t, decltype(&globfree)> owner(&found, globfree);
     if (glob(path.c_str(), GLOB_NOSORT | GLOB_BRACE | GLOB_TILDE, nullptr, &found) != 0) {
-        throw Error("there is no file " + path, "check the path");
+        throwNoFile(path);
     }
     std::vector<std::string> matches(found.gl_pathv, found.gl_pathv + found.gl_pathc);
     std::ranges::sort(matches);

@@ -1,46 +1,37 @@
 #include "data/source/remote_files.h"
 
-#include <fnmatch.h>
-
 #include "data/core/text.h"
 #include "data/device/parallel.h"
+#include "data/gdal/gdal_datasets.h"
 #include "data/netcdf/opendap.h"
-#include "data/remote/fetch.h"
 #include "data/remote/link.h"
 #include "data/remote/remote_bytes.h"
 #include "data/source/file_index.h"
-#include "data/source/paths.h"
+#include "data/source/remote_paths.h"
 #include "data/zarr/zarr_dataset.h"
 
 namespace fluxscope {
 namespace {
 
-bool isNamedAsStore(const std::string& name) { return lowerCase(name).ends_with(".zarr"); }
-
-// As THREDDS, Hyrax, GrADS and ERDDAP name their paths.
-bool isNamedAsOpendap(const Address& address) {
-    return std::ranges::any_of(split(lowerCase(address.path), "/"), [](const std::string& part) {
-        return isOneOf(part, {"dodsc", "opendap", "dods", "griddap"});
+// A signed address lets no other file be read, and a bucket may deny what is not there, so a denial counts as
+// none.
+Sidecars sidecarsOf(const Address& raster) {
+    static const std::array<std::string, 6> endings = {".tif.aux.xml", ".tif.msk", ".tif.ovr",
+                                                       ".tfw",         ".tifw",    ".wld"};
+    const std::string name = raster.name();
+    Sidecars sidecars;
+    for (const std::string& ending : endings) sidecars[ending] = nullptr;
+    overlapEach(endings.size(), endings.size(), [&](int k) {
+        const bool isAdded = endings[k].starts_with(".tif.");
+        try {
+            sidecars.at(endings[k]) =
+                openRemoteFile(raster.parent() / (isAdded ? name + endings[k].substr(4)
+                                                          : name.substr(0, name.rfind('.')) + endings[k]));
+        } catch (const LinkFailure& failure) {
+            if (!failure.isDenial && failure.error.recovery != Recovery::None) throw;
+        }
     });
-}
-
-// A web server's index page hides the names that begin with a dot.
-bool isStore(const Address& address) {
-    const auto store = remoteStore(address);
-    return store->open(".zmetadata") || store->open("zarr.json") || store->open(".zgroup");
-}
-
-std::vector<std::string> dataIn(const Address& folder, const std::vector<FolderEntry>& entries,
-                                const std::string& glob) {
-    std::vector<std::string> files;
-    for (const FolderEntry& entry : entries) {
-        const bool isData = entry.isFolder ? isNamedAsStore(entry.name)
-                            : glob.empty() ? isNamedAsData(entry.name)
-                                           : !isSidecar(entry.name);
-        if (isData && fnmatch(glob.empty() ? "*" : glob.c_str(), entry.name.c_str(), FNM_PERIOD) == 0)
-            files.push_back((folder / entry.name).text());
-    }
-    return files;
+    return sidecars;
 }
 
 std::shared_ptr<const Dataset> openWhatIsThere(const Address& address) {
@@ -52,7 +43,7 @@ std::shared_ptr<const Dataset> openWhatIsThere(const Address& address) {
     try {
         file = openRemoteFile(address);
     } catch (const LinkFailure& failure) {
-        if (failure.error.recovery != Recovery::None) throw;
+        if (!failure.isDenial && failure.error.recovery != Recovery::None) throw;
         refusal = std::current_exception();
     }
     const Format format = file ? formatOf(*file) : Format::Unknown;
@@ -61,7 +52,7 @@ std::shared_ptr<const Dataset> openWhatIsThere(const Address& address) {
     if (refusal) std::rethrow_exception(refusal);
     if (!file)
         throw LinkFailure(Error("there is no file " + address.shown(), "check the address"), Recovery::None);
-    return openDataset(file, format);
+    return format == Format::Tiff ? openGeoTiff(file, sidecarsOf(address)) : openDataset(file, format);
 }
 
 // A model writes the bounds of each step as a chunk of its own, between the maps: a request for each.
@@ -82,43 +73,6 @@ void dropSlowBounds(Header& header) {
 }
 
 }  // namespace
-
-std::vector<std::string> expandAddress(const std::string& text) {
-    Address address(text);
-    if (!isOneOf(address.scheme, {"http", "https", "s3", "gs", "webhdfs", "swebhdfs"}) ||
-        address.host.empty()) {
-        throw Error(
-            address.shown() + " is not an address that can be opened",
-            "begin it with ssh://HOST, https://HOST, s3://BUCKET, gs://BUCKET or webhdfs://HOST:PORT");
-    }
-    throwIfRedacted(address);
-    const std::string name = address.name();
-    const bool isGlob = name.find_first_of("*?[") != std::string::npos;
-    if (!isGlob && (isNamedAsStore(name) || isNamedAsData(name) ||
-                    (isNamedAsOpendap(address) && !address.path.ends_with('/'))))
-        return {text};
-
-    const Address folder = isGlob ? address.parent() : address;
-    std::optional<std::vector<FolderEntry>> entries;
-    try {
-        if (!isGlob && isStore(address)) return {(address / "").text()};
-        entries = listRemoteFolder(folder);
-    } catch (const LinkFailure& failure) {
-        // What lies under a file is refused in many ways.
-        if (isGlob || address.path.ends_with('/') ||
-            (failure.error.recovery == Recovery::Retry && address.isWeb()))
-            throw;
-    }
-
-    if (std::vector files =
-            entries ? dataIn(folder, *entries, isGlob ? name : "") : std::vector<std::string>();
-        !files.empty())
-        return files;
-    if (!isGlob && !address.path.ends_with('/')) return {text};
-    throw Error(entries ? "there are no data files at " + address.shown()
-                        : folder.shown() + " is not there, or cannot be listed",
-                "check the address, or name the files");
-}
 
 std::shared_ptr<const Dataset> openRemoteDataset(const std::string& address, bool isFirst,
                                                  bool skipsSlowBounds) {

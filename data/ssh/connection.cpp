@@ -102,19 +102,21 @@ Message Connection::ask(Message request, const std::function<void(double)>& repo
     return std::move((*pending.reply)["result"]);
 }
 
-// A user at a prompt may take any time. A new login may cost a one-time password, so this waits longer than
+// A user at a prompt may take minutes. A new login may cost a one-time password, so this waits longer than
 // HTTP does.
 void Connection::throwIfSilent(Clock::time_point asked) {
     const Seconds silence = Clock::now() - std::max(asked, lastHeard_);
     const Seconds longest = patience().silence;
-    if (silence > longest / 3 && (isLoggedIn_ || !mayPrompt_))
-        postLinkNotice(target_.host, "Waiting for " + target_.host + ", which does not answer.");
-    if (silence < 2 * longest || (!isLoggedIn_ && mayPrompt_)) return;
+    const bool mayBeAtPrompt = !isLoggedIn_ && mayPrompt_;
+    if (silence > (mayBeAtPrompt ? longest : longest / 3))
+        postLinkNotice(target_.host, isLoggedIn_ ? "Waiting for " + target_.host + ", which does not answer."
+                                                 : "Waiting for the login to " + target_.host + ".");
+    if (silence < (mayBeAtPrompt ? 20 : 2) * longest) return;
     if (process_.id > 0) kill(process_.id, SIGTERM);
     shutdown(process_.channel, SHUT_RDWR);
     ending_ = "has stalled";
     changed_.notify_all();
-    throw Setback{*ending_};
+    throw Setback{.cause = *ending_, .wasUnreached = !isLoggedIn_};
 }
 
 void Connection::listen() {

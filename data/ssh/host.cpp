@@ -40,8 +40,9 @@ void Host::use(const std::function<void(const std::shared_ptr<Connection>&)>& wo
 std::shared_ptr<Connection> Host::connection() {
     const std::scoped_lock lock(mutex_);
     if (!connection_ || (connection_->hasEnded() && !connection_->fault())) {
-        connection_ = Connection::start(target_, profileOf(target_.host), mayPrompt_);
-        mayPrompt_ = false;
+        connection_ = Connection::start(target_, profileOf(target_.host),
+                                        std::chrono::steady_clock::now() < mayPromptUntil_);
+        mayPromptUntil_ = {};
     }
     return connection_;
 }
@@ -50,7 +51,7 @@ void Host::allowLogin() {
     const std::scoped_lock lock(mutex_);
     if (connection_ && !connection_->hasEnded()) return;
     connection_.reset();
-    mayPrompt_ = true;
+    mayPromptUntil_ = std::chrono::steady_clock::now() + std::chrono::seconds(10);
 }
 
 void Host::hangUp() {
@@ -59,6 +60,17 @@ void Host::hangUp() {
 }
 
 void allowLogins() { hosts.forEach(&Host::allowLogin); }
+
+void allowLoginsFor(std::span<const std::string> paths) {
+    for (const std::string& path : paths) {
+        try {
+            if (schemeOf(path) == "ssh") Host::of(Address(path))->allowLogin();
+        } catch (const Error&) {
+            continue;  // opening it will say what is wrong
+        }
+    }
+}
+
 void hangUpAll() { hosts.forEach(&Host::hangUp); }
 
 }  // namespace fluxscope

@@ -30,11 +30,14 @@ private:
     SshTarget target_;
     std::mutex mutex_;
     std::shared_ptr<Connection> connection_;
-    bool mayPrompt_ = true;
+    std::chrono::steady_clock::time_point mayPromptUntil_ = std::chrono::steady_clock::time_point::max();
 };
 
-// For when the user asks to connect: each host that has no connection may prompt once more.
+// For when the user asks to connect: each host that has no connection may prompt once more, if it is used
+// now.
 void allowLogins();
+// The same for the hosts of these paths only.
+void allowLoginsFor(std::span<const std::string> paths);
 
 // Ends every connection. The next request makes a new one, from the profile as it is then.
 void hangUpAll();

@@ -36,9 +36,7 @@ const std::string& refusingAskpass() {
 // Only the profile's own words are in it. `module` exists only in a login shell, and its set-up must not eat
 // the requests that already wait on standard input.
 std::string farCommand(const Profile& profile) {
-    const bool isUnderHome = profile.program.starts_with("~/");
-    const std::string serve = std::format("exec {}{} serve --threads {} --memory {}", isUnderHome ? "~/" : "",
-                                          shellWord(profile.program.substr(isUnderHome ? 2 : 0)),
+    const std::string serve = std::format("exec {} serve --threads {} --memory {}", programWord(profile),
                                           profile.threads, numberText(profile.memoryMb));
     if (trimmed(profile.setup).empty()) return serve;
     // On one line, for the sake of csh.
@@ -96,7 +94,8 @@ SshTarget::SshTarget(const Address& address) : user(address.userInfo) {
     if (contains(user, ":"))
         throw Error(address.shown() + " was given with a password", "leave it out: ssh asks for it");
     if (!std::regex_match(user, plainUser) || !std::regex_match(address.host, parts, hostAndPort))
-        throw Error(address.shown() + " names no host", "write ssh://[USER@]HOST[:PORT]/PATH");
+        throw Error(address.shown() + " names no host",
+                    "write ssh://[USER@]HOST[:PORT]/PATH, with /~/ for the home folder");
     host = parts[parts[1].matched ? 1 : 2];
     port = parts[3];
 }

@@ -5,6 +5,7 @@
 
 #include "data/core/atomic_file.h"
 #include "data/core/error.h"
+#include "data/core/text.h"
 #include "data/core/user_folders.h"
 
 namespace fluxscope {
@@ -43,6 +44,11 @@ std::vector<Profile> loadProfiles() try {
 }
 
 }  // namespace
+
+std::string programWord(const Profile& profile) {
+    return profile.program.starts_with("~/") ? "~/" + shellWord(profile.program.substr(2))
+                                             : shellWord(profile.program);
+}
 
 std::filesystem::path profilesFile() {
     return userConfigFolder().empty() ? "" : userConfigFolder() / "profiles.json";

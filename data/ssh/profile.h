@@ -16,6 +16,9 @@ struct Profile {
     bool operator==(const Profile&) const = default;
 };
 
+// Its program, for a shell.
+std::string programWord(const Profile& profile);
+
 std::filesystem::path profilesFile();
 
 // The defaults if the host has none. Both throw if the file is not valid.

@@ -69,7 +69,9 @@ private:
     bool stillExists() const {
         const auto now = std::chrono::steady_clock::now();
         if (store_->isRemote() && now < lastSeen_.load() + std::chrono::seconds(1)) return true;
-        if (!store_->open(prefix_ + ".zarray") && !store_->open(prefix_ + "zarr.json")) return false;
+        const std::array<const char*, 2> names = {".zarray", "zarr.json"};
+        const bool likely = layout_.keysStartWithC;
+        if (!store_->open(prefix_ + names[likely]) && !store_->open(prefix_ + names[!likely])) return false;
         lastSeen_ = now;
         return true;
     }

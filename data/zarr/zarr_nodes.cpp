@@ -79,6 +79,7 @@ void addChildren(const ObjectStore& store, const std::string& prefix, int versio
         try {
             children[k] = readNode(store, prefix + names[k] + "/", version);
         } catch (const Error& error) {
+            if (store.isRemote()) throw;  // it may be the transfer that is at fault
             children[k] = {.fault = error.cause};
         }
     });
@@ -112,8 +113,11 @@ void addConsolidated3(const json& group, const std::string& prefix, ZarrNodes& n
 }
 
 ZarrNodes findNodes(const ObjectStore& store) {
-    if (const json all = readJson(store, ".zmetadata"); all.contains("metadata")) {
-        return fromConsolidated2(all["metadata"]);
+    try {
+        if (const json all = readJson(store, ".zmetadata"); all.contains("metadata"))
+            return fromConsolidated2(all["metadata"]);
+    } catch (const LinkFailure& failure) {
+        if (!failure.isDenial || !store.open("zarr.json")) throw;
     }
     const json root3 = readJson(store, "zarr.json");
     const int version = root3.is_null() ? 2 : 3;

@@ -35,7 +35,7 @@ public:
     Resampler(const Chart& chart, std::shared_ptr<const Grid> grid, const Lattice& lattice);
 
     size_t nodeCount() const { return lattice_.nodeCount(); }
-    size_t cellCount() const { return box_.size(); }  // that a read takes
+    const Box& box() const { return box_; }  // that a read takes
     bool covers(int i, int j) const;
     void read(const Field& field, int step, int level, Method method, std::span<float> nodes) const;
 

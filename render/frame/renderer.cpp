@@ -74,6 +74,7 @@ std::vector<Legend> legendsOf(const std::vector<Contribution>& layers) {
 // Fills in all of the frame that is not the picture.
 void report(Frame& frame, const std::vector<Contribution>& layers, std::span<const FieldPtr> fields) {
     double coarseness = 1;
+    bool showsOtherDate = false;
     frame.isCoarse = false;
     frame.hasData = true;
     frame.particleCount = 0;
@@ -82,6 +83,7 @@ void report(Frame& frame, const std::vector<Contribution>& layers, std::span<con
         if (!fields[n]) continue;
         frame.layers[n] = layer.status;
         frame.hasData = frame.hasData && layer.isCurrent;
+        showsOtherDate |= !layer.isCurrent && (layer.medium || !layer.drawables.empty());
         frame.particleCount += layer.particleCount;
         coarseness = std::max(coarseness, layer.coarseness);
         frame.isCoarse |= layer.coarseness >= 1.1 && !layer.isAsFineAsScreen;
@@ -89,7 +91,8 @@ void report(Frame& frame, const std::vector<Contribution>& layers, std::span<con
     const std::string share =
         "1/" + numberText(coarseness < 10 ? coarseness : std::round(coarseness), coarseness < 10 ? 2 : 6) +
         " resolution";
-    frame.detail = !frame.hasData      ? "Loading"
+    frame.detail = showsOtherDate      ? "Loading: this is still the last picture"
+                   : !frame.hasData    ? "Loading"
                    : frame.isCoarse    ? share
                    : coarseness >= 1.1 ? share + ", as fine as the screen"
                                        : "Full resolution";

@@ -20,11 +20,11 @@ std::vector<int> spread(int total, int count) {
 std::vector<float> sampleOfSeries(const Field& field, std::optional<int> level, const Progress& progress) {
     const FieldInfo& info = field.info();
     const auto sampleOf = [&](const std::vector<int>& steps, const std::vector<int>& levels, int stride) {
-        const size_t cells = mapBox(info, 0, 0, stride).size();
+        const Box each = mapBox(info, 0, 0, stride);
         std::vector<std::vector<float>> maps(steps.size() * levels.size());
-        forEachRead(info, static_cast<int>(maps.size()), cells, [&](int n) {
+        forEachRead(info, static_cast<int>(maps.size()), each, [&](int n) {
             progress.throwIfCancelled();
-            std::vector<float> values(cells);
+            std::vector<float> values(each.size());
             field.read(mapBox(info, steps[n / levels.size()], levels[n % levels.size()], stride), values);
             maps[n] = sortedSample(values);
         });

@@ -24,8 +24,12 @@ void Feed::send() {
 }
 
 Residence::Residence(Backend backend) : backend_(backend) {
-    // The other half is for the volume on show, the light buffer and the particles.
-    if (backend == Backend::Cuda) uploads_ = std::make_shared<DeviceCache>(backend, cuda::freeBytes() / 2);
+    if (backend != Backend::Cuda) return;
+    // Half is for uploaded steps, and a quarter for the volume on show at 5 bytes a voxel; the rest is for
+    // the light buffer and the particles.
+    const size_t freeBytes = cuda::freeBytes();
+    uploads_ = std::make_shared<DeviceCache>(backend, freeBytes / 2);
+    mostVoxels_ = std::min(freeBytes / 20.0, 3e8);
 }
 
 }  // namespace fluxscope

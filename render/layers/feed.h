@@ -97,6 +97,8 @@ public:
     explicit Residence(Backend backend);
 
     Backend backend() const { return backend_; }
+    // In one volume: on the CPU for the sake of the frame rate, on a GPU for that of its memory.
+    double mostVoxels() const { return mostVoxels_; }
 
     // Valid while the result is held.
     template <class T>
@@ -113,6 +115,7 @@ public:
 
 private:
     Backend backend_;
+    double mostVoxels_ = 4e7;
     std::shared_ptr<DeviceCache> uploads_;
 };
 

@@ -23,7 +23,7 @@ Ladder<MapData>::Loads loadsOf(const FieldPtr& field, const Chart& chart, Betwee
         const auto make = [=](const Progress&) {
             const auto resampler = Resampler::shared(chart, field->info().grid, rung.lattice);
             std::vector<std::vector<float>> maps(levels.weight > 0 ? 2 : 1);
-            forEachRead(field->info(), maps.size(), resampler->cellCount(), [&](int n) {
+            forEachRead(field->info(), maps.size(), resampler->box(), [&](int n) {
                 maps[n].resize(resampler->nodeCount());
                 resampler->read(*field, step, n == 0 ? levels.nearer : levels.other,
                                 Resampler::Method::Nearest, maps[n]);

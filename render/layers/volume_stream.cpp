@@ -50,7 +50,7 @@ VolumeData readVolume(const Field& field, int step, const Setting& setting, cons
     const auto resampler = Resampler::shared(setting.chart, info.grid, rung.lattice);
     const size_t nodes = resampler->nodeCount();
     Array<float> planes(Backend::Host, nodes * places.size());
-    forEachRead(info, static_cast<int>(places.size()), resampler->cellCount(), [&](int n) {
+    forEachRead(info, static_cast<int>(places.size()), resampler->box(), [&](int n) {
         progress.throwIfCancelled();
         const auto [plane, place] = *std::next(places.begin(), n);
         const bool isStep = stacksSteps(setting, info);
@@ -101,8 +101,8 @@ Ladder<VolumeData>::Ascent ascentOf(const DrawContext& context, const FieldPtr& 
     const Setting& setting = context.setting;
     // Several steps must fit the cache, at 2 bytes a voxel. Beside it, the volume on show takes 5, and
     // reading one 4.
-    const double mostVoxels = std::min<double>(context.feed.budgetBytes() / 12.0,
-                                               context.residence.backend() == Backend::Cuda ? 3e8 : 4e7);
+    const double mostVoxels =
+        std::min<double>(context.feed.budgetBytes() / 12.0, context.residence.mostVoxels());
     const QSize cells = latticeFor(setting.chart, *info.grid, anyLength, 1);
     const QSize full =
         latticeFor(setting.chart, *info.grid, std::max({cells.width(), cells.height(), 320}), 3);

@@ -39,7 +39,7 @@ std::vector<float> columnEnds(const Field& field, const Resampler& resampler, in
                               const Progress& progress) {
     std::vector<float> heights(resampler.nodeCount());
     std::mutex mutex;
-    forEachRead(field.info(), levelCount, resampler.cellCount(), [&](int level) {
+    forEachRead(field.info(), levelCount, resampler.box(), [&](int level) {
         progress.throwIfCancelled();
         std::vector<float> values(heights.size());
         resampler.read(field, 0, level, Resampler::Method::Nearest, values);

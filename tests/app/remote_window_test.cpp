@@ -157,7 +157,7 @@ private slots:
             "(yes/no/[fingerprint])? ",
             "");
         key.show();
-        QVERIFY(key.findChild<QDialogButtonBox*>()->button(QDialogButtonBox::No)->isDefault());
+        QCOMPARE(key.focusWidget(), key.findChild<QDialogButtonBox*>()->button(QDialogButtonBox::No));
         click(key.findChild<QDialogButtonBox*>()->button(QDialogButtonBox::Yes));
         QVERIFY(key.result() == QDialog::Accepted && key.answer() == "yes");
     }

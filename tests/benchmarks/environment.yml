@@ -13,4 +13,5 @@ dependencies:
   - h5netcdf
   - h5py
   - requests
+  - zarr=2
   - paramiko

@@ -16,7 +16,7 @@ PEERS = ROOT / ".env/peers"
 
 @dataclass
 class Row:
-    """Both times are in seconds."""
+    """Both are times in seconds, unless the row says otherwise."""
 
     name: str
     ours: float

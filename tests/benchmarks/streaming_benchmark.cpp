@@ -95,7 +95,8 @@ int main(int argc, char** argv) try {
     if (goal == "play") {
         play(viewer);
     } else {
-        viewer.awaitStep(viewer.lastStep > 24 ? 24 : 2);
+        viewer.awaitStep(viewer.scene.layers[0].kind == Layer::Kind::Volume ? 2
+                                                                            : std::min(viewer.lastStep, 12));
         lap();
     }
     rusage usage{};

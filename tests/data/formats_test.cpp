@@ -228,6 +228,13 @@ private slots:
         QCOMPARE(valueAt(*fieldOf(path, "TMP_2m"), {12.5, 48.5}), 296);
     }
 
+    void aGribMessageWithADamagedStartIsNotPassedOver() {
+        const std::string path = scratchPath("run.grib2");
+        for (const int hour : {0, 6}) appendGrib(path, 0, temperatureAt(hour, 103, 2), {});
+        std::fstream(path).seekp(std::filesystem::file_size(path) / 2) << 'X';
+        CHECK_CONTAINS(errorOf([&] { open(path); }).what(), "damaged");
+    }
+
     void gribSumsHaveBoundsAndFieldsTheirOwnGridsAndGaps() {
         const std::string path = scratchPath();
         const auto gap = [](GDALDataset& raster) { raster.GetRasterBand(1)->SetNoDataValue(3); };

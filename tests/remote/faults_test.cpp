@@ -200,8 +200,9 @@ private slots:
             fs::create_directory(folder);
             Sea{.offset = offset, .storage = {}}.write(folder + "/sea.nc");  // of the same length
             run("pack", {{folder + "/sea.nc"}}, {{"output", folder + "/sea.zarr"}});
-            age(folder, 5 - offset);
+            age(folder, 5 + offset);  // as when a backup is restored
             for (const std::string name : {"/changing/sea.nc", "/changing/sea.zarr"}) {
+                QCOMPARE(budgetOf(web_->url("untagged" + name)), budgetOf(root_ + name));
                 QCOMPARE(budgetOf(web_->url(name)), budgetOf(root_ + name));
                 const int64_t before = web_->bytesReceived;
                 QCOMPARE(budgetOf(web_->url(name)), budgetOf(root_ + name));

@@ -90,11 +90,18 @@ private slots:
     }
 
     void anAddressLosesItsSecretsOnly() {
-        QCOMPARE(withoutSecrets("https://ada:p@ss@host:8443/a b.nc?sig=1&versionId=7&sst[0:1]#x"),
-                 "https://host:8443/a b.nc?sig=REDACTED&versionId=7&sst[0:1]");
+        QCOMPARE(withoutSecrets("https://ada:p@ss@host:8443/a b.nc?sig=1&versionId=7&key#x"),
+                 "https://host:8443/a b.nc?sig=REDACTED&versionId=7&REDACTED");
+        for (const char* mistake :
+             {"s3://id:hun/ter2@bucket/a.nc", "s3://bucket/a.nc?X-Amz-Signature=hunter2",
+              " https://ada:hunter2@host/a.nc", "https:/ada:hunter2@host/a.nc"})
+            QVERIFY2(!contains(errorOf([&] { openSource({{mistake}}); }).what(), "ter2"), mistake);
+        QCOMPARE(withoutSecrets("https://ada:hun/t?e#r2@host/a@2x.nc"), "https://host/a@2x.nc");
+        CHECK_CONTAINS(errorOf([] { openSource({{"ada@cluster:/run/a.nc"}}); }).remedy,
+                       "ssh://ada@cluster/PATH");
         QCOMPARE(withoutSecrets("https://token@host/a.nc"), "https://host/a.nc");
-        for (const char* plain :
-             {"ssh://ada@host:22/run/day?=#.nc", "s3://bucket/a?b=c", "/data/https://x?a=b", "a@b:c"})
+        for (const char* plain : {"ssh://ada@host:22/run/day?=#.nc", "s3://bucket/year=2000/a?.nc",
+                                  "/data/https://x?a=b", "a@b:c"})
             QCOMPARE(withoutSecrets(plain), plain);
         QVERIFY(holds([] {
             const auto name = *rc::gen::nonEmpty(

@@ -133,12 +133,13 @@ private slots:
 
     void longWorkIsOfferedAsAJob() {
         const std::string name = host();
-        saveProfile({.host = name, .readLimitGb = 0.002});
+        const std::string setup = "PATH=" + QCoreApplication::applicationDirPath().toStdString() + "/../bin";
+        saveProfile({.host = name, .setup = setup, .readLimitGb = 0.002});
         const SourceSpec source = {{"ssh://" + name + sea_}};
         // Six maps of 600 x 360 floats.
         const Error error = errorOf([&] { run("mean", source); });
         CHECK_CONTAINS(error.cause, "about 0.00518 GB on " + name);
-        CHECK_CONTAINS(error.remedy, "sbatch --wrap 'fluxscope mean " + sea_ + "'");
+        CHECK_CONTAINS(error.remedy, "sbatch --wrap '" + setup + "; fluxscope mean " + sea_ + "'");
         CHECK_CONTAINS(errorOf([&] { run("extract", source, {{"output", scratchPath()}}); }).remedy,
                        "cluster job");
         QCOMPARE(run("mean", source, {{"time", "0/1"}}).table.rows.size(), 2U);
@@ -207,6 +208,14 @@ private slots:
                        "host key of " + unknown + " is not known");
     }
 
+    void aLoginThatNeverEndsIsGivenUp() {
+        qputenv("FLUXSCOPE_PATIENCE", "0.01");
+        link_->isStalled = true;
+        const Error error = errorOf([&] { budgetOf("ssh://" + host() + sea_); });
+        qputenv("FLUXSCOPE_PATIENCE", "0.1");
+        CHECK_CONTAINS(error.what(), "has stalled");
+    }
+
     void aJumpHostIsUsed() {
         const std::string gate = host();
         QCOMPARE(budgetOf("ssh://" + host("ProxyJump " + gate + "\n") + sea_), expected_);
@@ -257,6 +266,7 @@ private slots:
         CHECK_CONTAINS(paused.what(), "needs you to log in");
         QCOMPARE(paused.recovery, Recovery::Reconnect);
         const int connections = link_->connections;
+        allowLoginsFor(std::array<std::string, 2>{sea_, "ssh://elsewhere/a.nc"});
         QCOMPARE(errorOf(budget).recovery, Recovery::Reconnect);
         QCOMPARE(link_->connections, connections);
         QCOMPARE(readFile(prompts), "asked\n");

@@ -38,11 +38,14 @@ private slots:
         Sea{.storage = {.bigEndian = true}}.write(local("big-endian.nc"));
         Sea{.format = NetcdfBuilder::Offset64, .storage = {}}.write(local("classic.nc"));
         fs::create_directory(local("days"));
-        for (const int day : {0, 2, 4})
-            Sea{.steps = 2, .firstDay = day}.write(local("days/day" + std::to_string(day) + ".nc"));
+        for (int day = 0; const char* name : {"day0.nc", "day2_00:00 R&D.nc", "day4.nc.0002", "day6[1].nc"})
+            Sea{.steps = 2, .firstDay = std::exchange(day, day + 2)}.write(local("days/") + name);
         writeFile(local("days/README.txt"), "Not data.");
         run("pack", {{local("tiles.nc")}}, {{"output", local("packed.zarr")}});
         run("extract", {{local("tiles.nc")}}, {{"output", local("map.tif")}, {"time", "0"}});
+        writeFile(
+            local("map.tif.aux.xml"),
+            R"(<PAMDataset><PAMRasterBand band="1"><Offset>5</Offset><Scale>2</Scale></PAMRasterBand></PAMDataset>)");
         copyAsPlainZarr("packed.zarr", "plain");
         Sea{.nx = 30, .ny = 200, .steps = 3000, .storage = {.chunks = {1, 4, 30}, .filter = Storage::Deflate}}
             .write(local("long.nc"));
@@ -70,7 +73,7 @@ private slots:
         QFETCH(std::string, base);
         for (const std::string name :
              {"tiles.nc", "deep chunks.nc", "library.nc", "big-endian.nc", "classic.nc", "packed.zarr",
-              "plain", "days", "days/", "days/day[02]*", "map.tif"}) {
+              "plain", "days", "days/", "days/day[02]*", "d*s/day{0,2}*", "days/day6[1].nc", "map.tif"}) {
             QCOMPARE(name + differenceBetween(*openSource({{local(name)}}), *openSource({{base + name}})),
                      name);
             QCOMPARE(budgetOf(base + name), budgetOf(local(name)));
@@ -188,6 +191,32 @@ private slots:
             QVERIFY(std::isnan(readAll(*remote->fields[0]).back()));
             QCOMPARE(differenceBetween(*openSource({{local(name)}}), *remote), "");
         }
+    }
+
+    void aServerMayDenyWhatIsOnlyProbedFor() {
+        proxy_->inject({.times = 1000, .matching = "/\\.z|\\.(msk|tfw)", .status = 403});
+        for (const std::string name : {"days", "days/", "map.tif"})
+            QCOMPARE(budgetOf(proxy_->url(name)), budgetOf(local(name)));
+        CHECK_CONTAINS(errorOf([&] { budgetOf(proxy_->url("packed.zarr")); }).what(), "refuses access");
+        proxy_->inject({.times = 1000, .matching = "aux.xml"});
+        CHECK_CONTAINS(errorOf([&] { budgetOf(proxy_->url("map.tif")); }).what(), "answered 503");
+        proxy_->inject({.times = 0});
+    }
+
+    void spoiltMetadataAreFetchedAgainOrRefused() {
+        const Fault nonsense = {
+            .matching = "lat_b.*zarray", .status = 200, .headers = "ETag: \"1\"\r\n", .body = "{nonsense"};
+        proxy_->inject(nonsense);
+        QCOMPARE(differenceBetween(*openSource({{local("plain")}}), *openSource({{proxy_->url("plain")}})),
+                 "");
+        QCOMPARE(proxy_->faultsLeft(), 0);
+        writeFile(local("login.html"), "<html>Please log in.</html>");
+        proxy_->inject({.times = 1000,
+                        .matching = "lat_b.*zarray",
+                        .status = 302,
+                        .headers = "Location: /login.html\r\n"});
+        QCOMPARE(errorOf([&] { openSource({{proxy_->url("plain")}}); }).recovery, Recovery::Reconnect);
+        proxy_->inject({.times = 0});
     }
 
     void anUntrustedCertificateIsRefused() {

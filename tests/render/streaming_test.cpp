@@ -151,10 +151,10 @@ private slots:
                  {std::pair(ViewKind::Globe, LonLat{180, 12}), std::pair(ViewKind::Map, LonLat{0, -22}),
                   std::pair(ViewKind::Globe, LonLat{-140, -25})}) {
                 viewer.scene.view = view;
-                viewer.scene.camera() = {.zoom = 300, .target = place};
+                viewer.scene.camera() = {.zoom = 150, .target = place};
                 const Frame frame = viewer.drawUntil(&Frame::isFinal);
                 QCOMPARE(frame.detail, "Full resolution");
-                QCOMPARE_GE(shareSeenRight(frame, place), 0.9);
+                QCOMPARE(shareSeenRight(frame, place), 1.0);
             }
         }
     }
@@ -177,7 +177,7 @@ private slots:
             viewer.scene.camera() = {.elevation = 90, .zoom = 20, .target = place};
             const Frame frame = viewer.drawUntil(&Frame::isFinal);
             QCOMPARE(frame.detail, "Full resolution");
-            QCOMPARE_GE(shareSeenRight(frame, place), 0.9);
+            QCOMPARE(shareSeenRight(frame, place), 1.0);
             QCOMPARE_LE(viewer.renderer.cacheState().bytes, budget);
         }
     }

@@ -50,6 +50,15 @@ std::optional<Error> Links::trouble() const {
 
 void Links::reconnect() {
     allowLogins();
+    retryAll();
+}
+
+void Links::reconnectTo(std::span<const std::string> paths) {
+    allowLoginsFor(paths);
+    if (std::ranges::any_of(paths, isAddress)) retryAll();
+}
+
+void Links::retryAll() {
     for (const Recovery recovery : {Recovery::Retry, Recovery::Reconnect}) Q_EMIT retrying(recovery);
 }
 

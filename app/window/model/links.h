@@ -4,6 +4,7 @@
 #include <QObject>
 #include <QTimer>
 #include <optional>
+#include <span>
 
 #include "data/remote/link.h"
 
@@ -24,6 +25,8 @@ public:
 
     // The user's wish: it may prompt for a password.
     void reconnect();
+    // The same, but only the hosts of these paths may prompt.
+    void reconnectTo(std::span<const std::string> paths);
 
 Q_SIGNALS:
     void changed();
@@ -31,6 +34,8 @@ Q_SIGNALS:
     void retrying(fluxscope::Recovery recovery);
 
 private:
+    void retryAll();
+
     std::map<const QObject*, Error> faults_;
     LinkListener::Notices notices_;
     QTimer rest_;

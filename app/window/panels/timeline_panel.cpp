@@ -29,6 +29,7 @@ QWidget* makeTimelinePanel(Studio& studio, const QList<QAction*>& buttons) {
     auto* speed = new QDoubleSpinBox;
     speed->setRange(0.01, 60);
     speed->setStepType(QAbstractSpinBox::AdaptiveDecimalStepType);
+    speed->setValue(studio.document.workspace().stepsPerSecond);
     speed->setSuffix(" steps/s");
     speed->setKeyboardTracking(false);
     speed->setFocusPolicy(Qt::ClickFocus);

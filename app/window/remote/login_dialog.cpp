@@ -27,7 +27,12 @@ LoginDialog::LoginDialog(const QString& prompt, const QString& kind) {
     using Box = QDialogButtonBox;
     auto* buttons = new Box(isYesOrNo ? Box::Yes | Box::No : secret_ ? Box::Ok | Box::Cancel : Box::Cancel);
     layout->addWidget(buttons);
-    if (isYesOrNo) buttons->button(Box::No)->setDefault(true);  // a stray Enter trusts nothing
+    if (isYesOrNo) {
+        // A stray Enter trusts nothing.
+        buttons->button(Box::Yes)->setAutoDefault(false);
+        buttons->button(Box::No)->setDefault(true);
+        buttons->button(Box::No)->setFocus();
+    }
     connect(buttons, &Box::accepted, this, &QDialog::accept);
     connect(buttons, &Box::rejected, this, &QDialog::reject);
 }

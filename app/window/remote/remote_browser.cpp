@@ -18,6 +18,7 @@
 #include "data/core/text.h"
 #include "data/core/user_folders.h"
 #include "data/source/paths.h"
+#include "data/source/remote_paths.h"
 #include "data/ssh/far_source.h"
 
 namespace fluxscope {
@@ -31,8 +32,6 @@ FarFolder listFolder(const Address& folder) {
                     "if it is a file or a store, press Open");
     return {(folder / "").text(), std::move(*entries)};
 }
-
-bool isStore(const std::string& name) { return lowerCase(name).ends_with(".zarr"); }
 
 // The folders that were last opened from.
 class History {
@@ -95,8 +94,8 @@ public:
                 Qt::QueuedConnection);
         connect(list_, &QTreeWidget::itemActivated, this, [this](QTreeWidgetItem* item) {
             const FolderEntry& entry = entryOf(item);
-            entry.isFolder && !isStore(entry.name) ? browse(Address(folder_.address) / entry.name)
-                                                   : openChosen();
+            entry.isFolder && !isNamedAsStore(entry.name) ? browse(Address(folder_.address) / entry.name)
+                                                          : openChosen();
         });
         resize(720, 480);
     }
@@ -125,14 +124,14 @@ private:
 
     void enter() {
         const std::string name = Address(typed()).name();
-        isNamedAsData(name) || isStore(name) || name.find_first_of("*?[") != std::string::npos
+        isNamedAsData(name) || isNamedAsStore(name) || name.find_first_of("*?[{") != std::string::npos
             ? openChosen()
             : browse(Address(typed()));
     }
 
     void browse(const Address& folder) {
         if (folder.host.empty()) return;
-        allowLogins();
+        allowLoginsFor(std::array{folder.text()});
         notice_->display(std::nullopt);
         state_->setText(QString::fromStdString("Asking " + folder.host + "…"));
         listing_.start([folder](const Progress&) { return listFolder(folder); },

@@ -15,7 +15,11 @@ ViewWidget::ViewWidget(Studio& studio) : studio_(studio) {
     setMinimumSize(240, 160);
     setMouseTracking(true);
     setAttribute(Qt::WA_OpaquePaintEvent);
-    connect(&studio, &Studio::frameArrived, this, qOverload<>(&QWidget::update));
+    connect(&studio, &Studio::frameArrived, this, [this] {
+        update();
+        // What lies under a resting cursor changes with the camera and the time.
+        if (underMouse() && studio_.isSettled()) Q_EMIT hovered(placeAt(lastPoint_));
+    });
 }
 
 void ViewWidget::setTool(Tool tool) {

@@ -99,12 +99,13 @@ Nginx::Nginx(const std::string& root) {
               std::format(R"(user root; daemon off; master_process off; pid {0}/pid; error_log stderr;
 events {{}}
 http {{
-    access_log off; tcp_nodelay on;
+    access_log off; types {{ text/html html; }} tcp_nodelay on;
     client_body_temp_path {0}; proxy_temp_path {0}; fastcgi_temp_path {0}; uwsgi_temp_path {0}; scgi_temp_path {0};
     server {{
         listen 127.0.0.1:{1}; listen 127.0.0.1:{2} ssl; http2 on;
         ssl_certificate {0}/certificate.pem; ssl_certificate_key {0}/key.pem;
         root "{3}"; autoindex on; absolute_redirect off;
+        location /untagged/ {{ alias "{3}/"; etag off; if_modified_since before; }}
         location /private/ {{ alias "{3}/"; auth_basic test; auth_basic_user_file {0}/users; }}
         location /signed/ {{ alias "{3}/"; if ($arg_token != hunter2) {{ return 403; }} }}
     }}

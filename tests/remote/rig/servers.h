@@ -41,7 +41,7 @@ protected:
 };
 
 // Serves a folder, with index pages. Under /private/ it wants the user "ada" with the password "hunter2", and
-// under /signed/ the query "token=hunter2".
+// under /signed/ the query "token=hunter2". Under /untagged/ it gives no ETags.
 class Nginx : public Server {
 public:
     explicit Nginx(const std::string& root);
