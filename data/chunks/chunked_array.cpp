@@ -1,20 +1,17 @@
 #include "data/chunks/chunked_array.h"
 
 #include <algorithm>
-#include <condition_variable>
 #include <cstring>
 #include <map>
-#include <mutex>
-#include <set>
 #include <utility>
 
 #include "data/chunks/chunk_cache.h"
 #include "data/core/error.h"
-#include "data/core/progress.h"
 #include "data/dataset/samples.h"
 #include "data/device/errand.h"
 #include "data/device/parallel.h"
 #include "data/remote/link.h"
+#include "data/remote/turns.h"
 
 namespace fluxscope {
 namespace {
@@ -174,29 +171,6 @@ ChunkOrigin touchedChunk(std::span<const size_t> chunkShape, const Slab& slab, s
     }
     return origin;
 }
-
-// The maps that share a remote chunk are often read at once. They take turns, so that the first fetches it
-// and the others find it cached.
-class ChunkedArray::Turns {
-public:
-    void take(uint64_t chunk, const std::function<void()>& read) {
-        std::unique_lock lock(mutex_);
-        if (!ended_.wait(lock, currentErrand.stop, [&] { return taken_.insert(chunk).second; }))
-            throw Cancelled();
-        lock.unlock();
-        const std::shared_ptr<void> ending(nullptr, [&](void*) {
-            const std::scoped_lock relock(mutex_);
-            taken_.erase(chunk);
-            ended_.notify_all();
-        });
-        read();
-    }
-
-private:
-    std::mutex mutex_;
-    std::condition_variable_any ended_;
-    std::set<uint64_t> taken_;
-};
 
 class ChunkedArray::Reading {
 public:

@@ -46,6 +46,8 @@ using ChunkOrigin = std::vector<size_t>;  // the indices of its first sample
 // Called from many threads at once.
 using ChunkFinder = std::function<std::vector<std::optional<FoundChunk>>(std::span<const ChunkOrigin>)>;
 
+class Turns;
+
 class ChunkedArray {
 public:
     ChunkedArray(ChunkIndex index, BytesPtr source);
@@ -58,7 +60,6 @@ public:
 
 private:
     class Reading;
-    class Turns;
 
     ChunkIndex index_;
     ChunkFinder finder_;

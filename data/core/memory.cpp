@@ -1,5 +1,6 @@
 #include "data/core/memory.h"
 
+#include <malloc.h>
 #include <unistd.h>
 
 #include <atomic>
@@ -14,6 +15,11 @@ size_t memoryBudget() {
     return chosen > 0 ? chosen.load() : quarter;
 }
 
-void setMemoryBudget(size_t bytes) { chosen = bytes; }
+void setMemoryBudget(size_t bytes) {
+    chosen = bytes;
+    // Otherwise each thread's heap keeps the maps that it has freed, which is quicker but adds up to 100 MB
+    // or more.
+    if (memoryBudget() < 1'000'000'000) mallopt(M_MMAP_THRESHOLD, 1 << 20);
+}
 
 }  // namespace fluxscope

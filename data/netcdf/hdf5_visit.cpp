@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "data/core/at_exit.h"
 #include "data/core/error.h"
 #include "data/device/errand.h"
 #include "data/device/parallel.h"
@@ -76,7 +77,7 @@ void Hdf5Visit::pay(const ByteSource& file, const std::function<void(hid_t, Hdf5
 
 std::vector<ByteRange> Hdf5Visit::samplesReadBy(const std::function<void()>& call) {
     std::vector<ByteRange> ranges;
-    const std::shared_ptr<void> ending(nullptr, [this](void*) { noted_ = nullptr; });
+    const AtExit ending([this] { noted_ = nullptr; });
     noted_ = &ranges;
     call();
     return ranges;

@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <list>
 
+#include "data/core/at_exit.h"
 #include "data/core/error.h"
 #include "data/netcdf/classic_layout.h"
 #include "data/netcdf/hdf5_dataset.h"
@@ -113,8 +114,7 @@ public:
         const auto lock = lockNetcdf();
         int id = 0;
         checkNetcdf(nc_open_mem("header", NC_NOWRITE, start.size(), start.data(), &id), path());
-        const std::unique_ptr<int, void (*)(const int*)> closer(&id,
-                                                                [](const int* open) { nc_close(*open); });
+        const AtExit closing([id] { nc_close(id); });
         header_ = readNetcdfHeader(id, path());
     }
 

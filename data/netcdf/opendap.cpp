@@ -6,6 +6,7 @@
 #include <filesystem>
 #include <format>
 
+#include "data/core/at_exit.h"
 #include "data/core/atomic_file.h"
 #include "data/core/error.h"
 #include "data/core/text.h"
@@ -33,7 +34,7 @@ Header headerFrom(std::string_view structure, std::string_view attributes, const
     if (!mkdtemp(folder.data())) throw Error(folder + " cannot be made", "check TMPDIR and the free space");
     const auto lock = lockNetcdf();
     int id = -1;
-    const std::shared_ptr<void> tidying(nullptr, [&](void*) {
+    const AtExit tidying([&] {
         std::error_code ignored;
         nc_close(id);
         fs::remove_all(folder, ignored);

@@ -11,6 +11,7 @@
 #include <csignal>
 #include <thread>
 
+#include "data/core/at_exit.h"
 #include "data/core/progress.h"
 #include "data/core/text.h"
 #include "data/device/errand.h"
@@ -75,7 +76,7 @@ Message Connection::ask(Message request, const std::function<void(double)>& repo
     const uint64_t id = request["id"] = ++lastId_;
     Pending& pending = pending_[id];
     lock.unlock();
-    const std::shared_ptr<void> ending(nullptr, [&](void*) {
+    const AtExit ending([&] {
         if (!lock) lock.lock();
         const bool isAnswered = pending.reply.has_value();
         pending_.erase(id);

@@ -105,11 +105,16 @@ void FarSource::readPiece(int field, const Box& box, std::span<float> values) co
     const Message request = {{"ask", "read"}, {"field", field}, {"box", toMessage(box)}};
     const bool mayBeKept = isVersioned_ && values.size() >= fewestWorthKeeping;
     const std::string key = std::format("far {} {} {}", target().address(), stamp_, request.dump());
-    if (const auto kept = mayBeKept ? findOnDisk(key) : std::nullopt)
-        return unpackSamples(kept->bytes, sizeof(float), std::as_writable_bytes(values));
-    const Message reply = ask(request);
-    unpackSamples(bytesIn(reply), sizeof(float), std::as_writable_bytes(values));
-    if (mayBeKept) keepOnDisk(key, "", bytesIn(reply));
+    const auto unpack = [&](std::span<const std::byte> packed) {
+        unpackSamples(packed, sizeof(float), std::as_writable_bytes(values));
+    };
+    if (!mayBeKept) return unpack(bytesIn(ask(request)));
+    turns_.take(std::hash<std::string>()(key), [&] {
+        if (const auto kept = findOnDisk(key)) return unpack(kept->bytes);
+        const Message reply = ask(request);
+        unpack(bytesIn(reply));
+        keepOnDisk(key, "", bytesIn(reply));
+    });
 }
 
 SourcePtr openFarSource(const SourceSpec& spec) {

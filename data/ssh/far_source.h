@@ -2,6 +2,7 @@
 #pragma once
 
 #include "data/remote/fetch.h"
+#include "data/remote/turns.h"
 #include "data/source/source.h"
 #include "data/ssh/host.h"
 
@@ -41,6 +42,7 @@ private:
     uint64_t handle_;
     std::string stamp_;
     bool isVersioned_ = false;
+    mutable Turns turns_;
     mutable std::mutex opening_;
     mutable std::weak_ptr<Connection> openOn_;
 };

@@ -10,9 +10,10 @@ namespace fluxscope {
 
 StreamCache::StreamCache(size_t budgetBytes, std::function<void()> onArrival)
     : budgetBytes_(budgetBytes), onArrival_(std::move(onArrival)) {
-    for (const bool isRemote : {false, true, true, true, true})
+    constexpr int remoteLoaders = 6;
+    for (int n = 0; n <= remoteLoaders; ++n)
         loaders_.emplace_back(
-            [this, isRemote](const std::stop_token& stop) { loadUntilStopped(stop, isRemote); });
+            [this, isRemote = n > 0](const std::stop_token& stop) { loadUntilStopped(stop, isRemote); });
 }
 
 StreamCache::~StreamCache() { want({}); }
@@ -104,7 +105,7 @@ std::optional<StreamCache::Request> StreamCache::nextToLoad(bool isRemote) {
 
 bool StreamCache::mayStart(const Request& request) const {
     // A larger load fills the link by itself, and takes several times its bytes while it is made.
-    const size_t mostOverlapping = std::min(size_t{12} << 20, budgetBytes_ / 8);
+    const size_t mostOverlapping = std::min(size_t{28} << 20, budgetBytes_ / 8);
     size_t bytes = request.bytes;
     for (const auto& [key, running] : running_) {
         const Request& other = running.request;

@@ -109,6 +109,7 @@ struct Renderer::State {
                  const Gathering& gathering, const FrameRequest& request);
 
     OpaquePass opaque;
+    bool isWarm = false;
     Scenery scenery;
     std::optional<Engine> engine;
     int timelineSteps = 0;
@@ -128,6 +129,7 @@ Frame Renderer::State::draw(const Scene& scene, std::span<const SourcePtr> sourc
     if (waits) throwFirstError(frame.layers);
     if (std::ranges::count(fields, FieldPtr()) == std::ssize(fields)) {
         cache.want({});
+        if (!std::exchange(isWarm, true)) opaque.warmUp(request.size);
         frame.image = QImage(request.size, QImage::Format_RGB32);
         frame.image.fill(paletteFor(scene.dark).background);
         frame.image.setDevicePixelRatio(request.pixelRatio);

@@ -155,6 +155,24 @@ OpaquePass::OpaquePass() {
 
 OpaquePass::~OpaquePass() = default;
 
+void OpaquePass::warmUp(QSize size) {
+    const Setting box;
+    QImage texture(1, 1, QImage::Format_RGBA8888);
+    texture.fill(Qt::black);
+    draw({.drawables = {{std::make_shared<Mesh>(cageMesh(box))},
+                        {.mesh = std::make_shared<Mesh>(sheetMesh(box, {0, 0, 1, 1}, 0, 0)),
+                         .texture = texture,
+                         .blocky = true}},
+          .eye = {.position = {0, 0, 3},
+                  .perspective = true,
+                  .pixelSize = 1e-5F,
+                  .width = size.width(),
+                  .height = size.height()},
+          .nearDepth = 1,
+          .farDepth = 5,
+          .smoothEdges = true});
+}
+
 Backdrop OpaquePass::draw(const OpaqueShot& shot) {
     State& state = *state_;
     const View& eye = shot.eye;

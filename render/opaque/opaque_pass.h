@@ -30,6 +30,9 @@ public:
     // Valid until the next call. The same shot again costs nothing.
     Backdrop draw(const OpaqueShot& shot);
 
+    // Has the driver make its buffers and compile its shaders, which the first picture would wait for.
+    void warmUp(QSize size);
+
 private:
     struct State;
     std::unique_ptr<State> state_;

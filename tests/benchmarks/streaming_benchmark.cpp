@@ -1,4 +1,4 @@
-// Opens a source and plays it, as the window does: the renderer starts while the source opens.
+// Opens a source and plays it, as the window does: the empty view is drawn while the source opens.
 // Usage: streaming_benchmark SOURCE VARIABLE MEMORY_MB first|refine|play [ZOOM]
 // Prints, a line each as it gets there: the seconds to the first picture; to the refined one; and for "play"
 // the seconds a frame and the longest wait, or else the seconds until the steps ahead are cached; the most
@@ -20,12 +20,15 @@ using Quality = FrameRequest::Quality;
 
 namespace {
 
+constexpr QSize viewSize(1280, 720);
+
 class Viewer {
 public:
     Viewer(const std::string& path, const std::string& variable) {
         auto opening =
             std::async(std::launch::async, [&] { return openSource({{path}}, {}, Purpose::FirstLook); });
         renderer_.emplace(Renderer::Options{.onArrival = [this] { arrivals_.release(); }});
+        renderer_->draw({}, {}, {viewSize, 1, Quality::Still});
         sources_ = {opening.get()};
         scene = defaultScene(*sources_[0], 0, variable);
         lastStep = sources_[0]->field(variable)->info().stepCount() - 1;
@@ -35,7 +38,7 @@ public:
         while (true) {
             while (arrivals_.try_acquire()) {
             }
-            const Frame frame = renderer_->draw(scene, sources_, {{1280, 720}, 1, quality});
+            const Frame frame = renderer_->draw(scene, sources_, {viewSize, 1, quality});
             if (frame.linkFault) throw Error(*frame.linkFault);
             if (frame.layers[0].error) throw Error(*frame.layers[0].error);
             if (frame.*reached) return;
