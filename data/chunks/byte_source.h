@@ -41,7 +41,7 @@ public:
     // Each read of a remote source may take a round trip, so the rest are for asking less often.
     virtual bool isRemote() const { return false; }
 
-    virtual void readMany(std::vector<RangeRead> reads) const {
+    virtual void readMany(const std::vector<RangeRead>& reads) const {
         for (const auto& [offset, bytes] : reads) read(offset, bytes);
     }
 

@@ -137,7 +137,7 @@ void fetchAll(std::span<std::optional<FoundChunk>> chunks, const std::string& ar
     }
     overlapEach(reads.size(), mostRequestsInFlight, [&](int k) {
         auto& [source, ranges] = *std::next(reads.begin(), k);
-        source->readMany(std::move(ranges));
+        source->readMany(ranges);
     });
     for (size_t k = 0; k < chunks.size(); ++k) {
         if (!chunks[k] || !chunks[k]->source->isRemote()) continue;

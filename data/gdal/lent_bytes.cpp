@@ -63,7 +63,7 @@ int readRanges(void* file, int count, void** into, const vsi_l_offset* offsets, 
     return succeeds([&] {
         std::vector<RangeRead> reads(count);
         for (int k = 0; k < count; ++k) reads[k] = {offsets[k], {static_cast<std::byte*>(into[k]), sizes[k]}};
-        cursorOf(file).bytes->readMany(std::move(reads));
+        cursorOf(file).bytes->readMany(reads);
     })
                ? 0
                : -1;

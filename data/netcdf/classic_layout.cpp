@@ -158,7 +158,7 @@ void readClassicSlab(const ByteSource& file, const ClassicLayout& layout, const 
             reads.push_back({offset, samples.subspan(done, 0)});
         reads.back().bytes = {reads.back().bytes.data(), reads.back().bytes.size() + rowBytes};
     }
-    file.readMany(std::move(reads));
+    file.readMany(reads);
     for (size_t at = 0; at < samples.size(); at += width)
         std::ranges::reverse(samples.subspan(at, width));  // from big-endian
 }

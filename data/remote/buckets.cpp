@@ -61,7 +61,7 @@ std::optional<std::string> signedUrlOf(const Address& object) {
     const std::string unsignedOption = object.scheme == "s3" ? "AWS_NO_SIGN_REQUEST" : "GS_NO_SIGN_REQUEST";
     const char* name = bucket.name.c_str();
     if (CPLTestBool(VSIGetPathSpecificOption(name, unsignedOption.c_str(), "NO"))) {
-        const std::string url = bucket.system.GetActualURL(name);
+        std::string url = bucket.system.GetActualURL(name);
         if (isAddress(url)) return url;
     } else if (const std::unique_ptr<char, decltype(&VSIFree)> url(bucket.system.GetSignedURL(name, nullptr),
                                                                    VSIFree);

@@ -3,7 +3,7 @@
 #include <cpl_string.h>
 #include <curl/curl.h>
 
-#include <cinttypes>
+#include <cstring>
 #include <format>
 #include <nlohmann/json.hpp>
 #include <set>
@@ -123,14 +123,12 @@ Fetched fetchByHttp(const Address& object, const std::string& url, const std::op
 
     Fetched fetched = {.size = reply.body.size(), .isWhole = reply.status != 206};
     if (!fetched.isWhole) {
-        uint64_t first = 0;
-        uint64_t last = 0;
+        // bytes FIRST-LAST/SIZE
         const std::string span = reply.header("content-range");
-        // NOLINTNEXTLINE(bugprone-unchecked-string-to-number-conversion): an overflow fails the comparisons
-        const int count =
-            std::sscanf(span.c_str(), "bytes %" SCNu64 "-%" SCNu64 "/%" SCNu64, &first, &last, &fetched.size);
-        if (!range || count != 3 || first != range->offset ||
-            last + 1 != std::min(range->end(), fetched.size) || reply.body.size() != last + 1 - first)
+        fetched.size = std::clamp(parseNumber(span.substr(span.find('/') + 1)).value_or(0), 0.0, 0x1p53);
+        const uint64_t end = range ? std::min(range->end(), fetched.size) : 0;
+        if (!range || !span.starts_with(std::format("bytes {}-{}/", range->offset, end - 1)) ||
+            reply.body.size() != end - range->offset)
             throw Setback{"sent other bytes than were asked for"};
     }
     noteVersion(reply, object, fetched);
@@ -208,6 +206,7 @@ Listing listIndexPage(const Address& folder) {
             links.insert(name);
     }
     std::vector<FolderEntry> entries;
+    entries.reserve(links.size());
     for (const std::string& link : links)
         entries.push_back({link.substr(0, link.find('/')), link.ends_with('/')});
     return entries;

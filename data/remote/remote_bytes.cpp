@@ -83,7 +83,8 @@ public:
                               [this](uint64_t number) { return findCachedChunk(cacheKey_, number); });
     }
 
-    void readMany(std::vector<RangeRead> reads) const override {
+    void readMany(const std::vector<RangeRead>& all) const override {
+        std::vector<RangeRead> reads = all;
         std::erase_if(reads, [this](const RangeRead& each) {
             checkWithin(each.offset, each.bytes.size());
             if (blockBytes_ >= size_) read(each.offset, each.bytes);

@@ -124,8 +124,9 @@ void Connection::listen() {
     const auto read = [this](std::span<std::byte> bytes) { return receive(bytes); };
     std::string ending = "dropped the connection";
     try {
-        for (const bool isOurs = awaitGreeting();
-             std::optional<Message> message = isOurs ? readFrame(read) : std::nullopt;) {
+        for (const bool isOurs = awaitGreeting(); isOurs;) {
+            std::optional<Message> message = readFrame(read);
+            if (!message) break;
             const std::scoped_lock lock(mutex_);
             const auto found = pending_.find(message->value("id", uint64_t{0}));
             if (found == pending_.end()) continue;

@@ -51,6 +51,7 @@ FarSource::FarSource(const SourceSpec& spec)
     }
 }
 
+// NOLINTNEXTLINE(bugprone-exception-escape): only for want of memory
 FarSource::~FarSource() {
     if (const auto connection = openOn_.lock()) connection->tell({{"ask", "close"}, {"source", handle_}});
 }

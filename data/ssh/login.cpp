@@ -36,9 +36,11 @@ const std::string& refusingAskpass() {
 // Only the profile's own words are in it. `module` exists only in a login shell, and its set-up must not eat
 // the requests that already wait on standard input.
 std::string farCommand(const Profile& profile) {
-    const std::string serve = std::format("exec {} serve --threads {} --memory {}", programWord(profile),
-                                          profile.threads, numberText(profile.memoryMb));
-    if (trimmed(profile.setup).empty()) return serve;
+    // A command that ssh starts often lacks the folder that people install into.
+    const std::string serve =
+        std::format("PATH=\"$PATH:$HOME/.local/bin\"; exec {} serve --threads {} --memory {}",
+                    programWord(profile), profile.threads, numberText(profile.memoryMb));
+    if (trimmed(profile.setup).empty()) return "exec sh -c " + shellWord(serve);
     // On one line, for the sake of csh.
     std::string script = "{ :; ";
     for (const std::string& line : split(profile.setup, "\r\n")) script += "eval " + shellWord(line) + "; ";
@@ -78,11 +80,11 @@ std::vector<char*> pointersTo(std::vector<std::string>& words) {
 
 std::string howToInstall(const SshTarget& target) {
     return std::format(
-        "copy the source of Fluxscope {} to {}, run `./run build` in it, and `ln -s "
-        "\"$PWD/build/bin/fluxscope\" ~/.local/bin/`; "
-        "if ssh does not find it there, give its path as \"program\", or a module load line as \"setup\", in "
-        "the host's profile ({})",
-        programVersion(), target.host, profilesFile().string());
+        "copy the source of Fluxscope {} to {} and in it run `{}`; if it is installed already, give its path "
+        "as \"program\" or a module load line as \"setup\" in the host's profile ({})",
+        programVersion(), target.host,
+        "./run build && mkdir -p ~/.local/bin && ln -sf \"$PWD/build/bin/fluxscope\" ~/.local/bin/",
+        profilesFile().string());
 }
 
 }  // namespace

@@ -105,14 +105,15 @@ std::optional<StreamCache::Request> StreamCache::nextToLoad(bool isRemote) {
 
 bool StreamCache::mayStart(const Request& request) const {
     // A larger load fills the link by itself, and takes several times its bytes while it is made.
-    const size_t mostOverlapping = std::min(size_t{28} << 20, budgetBytes_ / 8);
+    const size_t mostOverlapping = std::min(size_t{48} << 20, budgetBytes_ / 8);
     size_t bytes = request.bytes;
     for (const auto& [key, running] : running_) {
         const Request& other = running.request;
         if (!request.isRemote || !other.isRemote || other.tier > request.tier ||
             running.stop.stop_requested())
             continue;
-        if (other.tier < request.tier || (bytes += other.bytes) > mostOverlapping) return false;
+        bytes += other.bytes;
+        if (other.tier < request.tier || bytes > mostOverlapping) return false;
     }
     return true;
 }

@@ -148,8 +148,8 @@ private:
 
     // As far as they fit the variable, which another program may have changed.
     void addCoarseLevels(Variable& variable, const ZarrNodes& nodes) try {
-        std::vector<size_t> shape;
-        for (const Dimension& dimension : variable.dimensions) shape.push_back(dimension.length);
+        std::vector<size_t> shape(variable.dimensions.size());
+        std::ranges::transform(variable.dimensions, shape.begin(), &Dimension::length);
         for (int factor = 2; shape.size() >= 2; factor *= 2) {
             const auto node = nodes.find(std::format("{}/by{}/{}", packed::group, factor, variable.name));
             if (node == nodes.end()) return;

@@ -129,8 +129,13 @@ Frame Renderer::State::draw(const Scene& scene, std::span<const SourcePtr> sourc
     if (waits) throwFirstError(frame.layers);
     if (std::ranges::count(fields, FieldPtr()) == std::ssize(fields)) {
         cache.want({});
-        if (!std::exchange(isWarm, true)) opaque.warmUp(request.size);
         frame.image = QImage(request.size, QImage::Format_RGB32);
+        if (!std::exchange(isWarm, true)) {
+            // While a source opens, what its first picture would wait for: shaders, buffers and fonts.
+            opaque.warmUp(request.size);
+            const Setting box;
+            annotate(frame.image, {scene, box, Viewpoint(box, {}, request.size), nullptr, nullptr, {}, "0"});
+        }
         frame.image.fill(paletteFor(scene.dark).background);
         frame.image.setDevicePixelRatio(request.pixelRatio);
         return frame;

@@ -55,7 +55,8 @@ private slots:
         for (int round = 0; round < 10; ++round) {
             std::array<pid_t, 2> rivals{};
             for (pid_t& rival : rivals) {
-                if ((rival = fork()) != 0) continue;
+                rival = fork();
+                if (rival != 0) continue;
                 for (int number = getpid() % 200; isRight(number); number = (number + 7) % 200)
                     keepOnDisk(std::to_string(number), "label", contentOf(number));
                 _exit(1);

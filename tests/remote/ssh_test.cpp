@@ -75,10 +75,10 @@ private slots:
     void publicFilesOpenAsTheyDoLocally() {
         if (realData("").empty()) QSKIP("there is no real data");
         const std::string base = "ssh://" + host();
-        for (const std::string& name : realFiles())
-            QCOMPARE(name + differenceBetween(*openSource({{realData(name)}}),
-                                              *openSource({{base + realData(name)}})),
-                     name);
+        for (const std::string& name : realFiles()) {
+            const SourcePtr remote = openSource({{base + realData(name)}});
+            QCOMPARE(name + differenceBetween(*openSource({{realData(name)}}), *remote), name);
+        }
     }
 
     void onlyWhatIsAskedForCrossesTheLink() {
@@ -195,6 +195,11 @@ private slots:
         fs::create_symlink(
             fs::path(QCoreApplication::applicationDirPath().toStdString()) / "../bin/fluxscope",
             folder + "/from-module");
+        fs::create_directory(sshd_->home() + "/.local");
+        fs::create_directory_symlink(folder, sshd_->home() + "/.local/bin");
+        QCOMPARE(fault({.host = name, .program = "from-module"}).cause, "nothing was thrown");
+        fs::remove(sshd_->home() + "/.local/bin");
+        hangUpAll();
         QCOMPARE(fault({.host = name,
                         .program = "from-module",
                         .setup = "echo 'Loading' # it's chatty\ncat\nPATH=" + folder + ":$PATH"})

@@ -74,8 +74,8 @@ private slots:
         for (const std::string name :
              {"tiles.nc", "deep chunks.nc", "library.nc", "big-endian.nc", "classic.nc", "packed.zarr",
               "plain", "days", "days/", "days/day[02]*", "d*s/day{0,2}*", "days/day6[1].nc", "map.tif"}) {
-            QCOMPARE(name + differenceBetween(*openSource({{local(name)}}), *openSource({{base + name}})),
-                     name);
+            const SourcePtr remote = openSource({{base + name}});
+            QCOMPARE(name + differenceBetween(*openSource({{local(name)}}), *remote), name);
             QCOMPARE(budgetOf(base + name), budgetOf(local(name)));
             QCOMPARE(csvOf(run("probe", {{base + name}}, {{"at", "140,30"}})),
                      csvOf(run("probe", {{local(name)}}, {{"at", "140,30"}})));

@@ -28,8 +28,8 @@ struct Viewer {
     }
 
     Frame drawUntil(bool Frame::* reached, Quality quality = Quality::Still) {
-        for (Frame frame; true;) {
-            if ((frame = draw(quality)).*reached) return frame;
+        while (true) {
+            if (Frame frame = draw(quality); frame.*reached) return frame;
             if (!arrivals.try_acquire_for(std::chrono::seconds(20)))
                 throw std::runtime_error("nothing more arrives");
         }

@@ -27,7 +27,8 @@ struct Reply {
 Listener httpServer(const std::function<Reply(const std::string& path, const std::string& query)>& answer) {
     return Listener([answer](int client) {
         for (std::string request, more; !(more = receiveSome(client)).empty();) {
-            if (!(request += more).ends_with("\r\n\r\n")) continue;
+            request += more;
+            if (!request.ends_with("\r\n\r\n")) continue;
             const std::vector<std::string> words = split(std::exchange(request, {}));
             const Address address("http://host" + words.at(1));
             const Reply reply = answer(percentDecoded(address.path), percentDecoded(address.query));
