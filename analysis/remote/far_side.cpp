@@ -1,10 +1,10 @@
 #include "analysis/remote/far_side.h"
 
 #include "analysis/remote/far_run.h"
+#include "data/core/text.h"
 #include "data/source/file_index.h"
 #include "data/source/paths.h"
 #include "data/ssh/far_source.h"
-#include "data/zarr/zarr_dataset.h"
 
 namespace fluxscope {
 namespace {
@@ -17,8 +17,11 @@ std::string stampOf(const std::vector<std::string>& files, const SourceSpec& spe
     std::string stamp =
         fluxscope::stampOf("/proc/self/exe", Format::Unknown) + frameOf({{"set", spec.overrides}});
     for (const std::string& file : files) {
-        stamp += file + fluxscope::stampOf(file, Format::Tiff);
-        if (isZarrStore(file))
+        // Each look takes a while on a cluster's file system.
+        const bool mayHaveSidecars =
+            !isNamedAsData(file) || contains(lowerCase(fs::path(file).extension().string()), "tif");
+        stamp += file + fluxscope::stampOf(file, mayHaveSidecars ? Format::Tiff : Format::Unknown);
+        if (fs::is_directory(file))
             stamp += fluxscope::stampOf(file + "/.zmetadata", Format::Zarr) +
                      fluxscope::stampOf(file + "/zarr.json", Format::Zarr);
     }
@@ -81,7 +84,8 @@ Message FarSide::open(const Message& request, const Progress& progress) {
     sources_[request.at("source")] = open;
     return {{"description", open->described.message},
             {"stamp", stamp},
-            {"isVersioned", std::ranges::none_of(files, isZarrStore)}};
+            {"isVersioned",
+             std::ranges::none_of(files, [](const std::string& file) { return fs::is_directory(file); })}};
 }
 
 std::shared_ptr<const FarSide::Open> FarSide::find(const Message& request) {

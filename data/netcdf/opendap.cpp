@@ -30,6 +30,10 @@ Bytes ask(Address address, const std::string& suffix, const std::string& constra
 }
 
 Header headerFrom(std::string_view structure, std::string_view attributes, const std::string& name) {
+    const auto lacking = [&] {
+        return Error(name + " comes without attributes, or with damaged ones", "try again later");
+    };
+    if (!trimmed(attributes).starts_with("Attributes")) throw lacking();
     std::string folder = fs::temp_directory_path() / "fluxscope-XXXXXX";
     if (!mkdtemp(folder.data())) throw Error(folder + " cannot be made", "check TMPDIR and the free space");
     const auto lock = lockNetcdf();
@@ -46,8 +50,7 @@ Header headerFrom(std::string_view structure, std::string_view attributes, const
                 NC_NOWRITE, &id),
         name);
     Header header = readNetcdfHeader(id, name);
-    if (std::ranges::all_of(header.variables, &Attributes::empty, &Variable::attributes))
-        throw Error(name + " comes without attributes, or with damaged ones", "try again later");
+    if (std::ranges::all_of(header.variables, &Attributes::empty, &Variable::attributes)) throw lacking();
     return header;
 }
 

@@ -112,6 +112,7 @@ bool StreamCache::mayStart(const Request& request) const {
         if (!request.isRemote || !other.isRemote || other.tier > request.tier ||
             running.stop.stop_requested())
             continue;
+        if (running.hasFetchedAll && other.bytes <= budgetBytes_ / 8) continue;
         bytes += other.bytes;
         if (other.tier < request.tier || bytes > mostOverlapping) return false;
     }
@@ -148,9 +149,15 @@ bool StreamCache::makeRoomFor(std::vector<Request>::const_iterator next) {
 
 StreamCache::Entry StreamCache::run(Running running) {
     Entry entry = {std::move(running.request)};
+    const auto report = [&](double fractionDone) {
+        const std::scoped_lock lock(mutex_);
+        running_.at(entry.request.key).hasFetchedAll = fractionDone >= 1;
+        ++changes_;
+        changed_.notify_all();
+    };
     try {
         const ErrandScope errand(running.stop.get_token());
-        entry.value = entry.request.load({running.stop.get_token()});
+        entry.value = entry.request.load({running.stop.get_token(), report});
     } catch (const LinkFailure& failure) {
         entry.failure = std::current_exception();
         entry.isLinkFailure = true;

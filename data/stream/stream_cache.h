@@ -31,6 +31,7 @@ public:
         // Local loads run one at a time, and never wait for remote ones. Small remote ones overlap, so that
         // the link is not idle between them; but none starts while one of a lower tier runs, which would
         // share its bandwidth.
+        // One that reports all its progress has no more use for the link.
         bool isRemote = false;
         int tier = 0;
     };
@@ -71,10 +72,11 @@ private:
     struct Running {
         Request request;
         std::stop_source stop;
+        bool hasFetchedAll = false;
     };
 
     void loadUntilStopped(const std::stop_token& stop, bool isRemote);
-    static Entry run(Running running);
+    Entry run(Running running);
     std::optional<Request> nextToLoad(bool isRemote);
     bool mayStart(const Request& request) const;
     bool makeRoomFor(std::vector<Request>::const_iterator next);

@@ -58,6 +58,8 @@ VolumeData readVolume(const Field& field, int step, const Setting& setting, cons
                         planes.span().subspan(place * nodes, nodes));
     });
 
+    progress.advanceTo(1);
+
     // The codes reach well past the sample, so that only wild outliers are clamped and none costs precision.
     std::vector<float> sample = sortedSample(planes.span());
     const Range usual = sample.empty() ? Range() : robustRange(sample, false);

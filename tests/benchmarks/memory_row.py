@@ -1,7 +1,10 @@
 """The most that the whole process holds, in MB, beside its budget, on a field of twenty times that budget."""
 
 import os
+import re
+import subprocess
 import tempfile
+import time
 from pathlib import Path
 
 import numpy as np
@@ -31,6 +34,16 @@ def write_field(store: Path) -> None:
     zarr.consolidate_metadata(store)
 
 
+def most_resident_mb(process: subprocess.Popen[str]) -> float:
+    """The kernel's account of a child would count what this process held when it started it."""
+    most = 0.0
+    while process.poll() is None:
+        if found := re.search(r"VmHWM:\s*(\d+)", Path(f"/proc/{process.pid}/status").read_text()):
+            most = int(found[1]) * 1024 / 1e6
+        time.sleep(0.02)
+    return most
+
+
 def rows(inputs: Path) -> list[Row]:
     found = []
     with tempfile.TemporaryDirectory(dir=inputs) as folder, serve(Path(folder), 1000, 10) as link:
@@ -46,8 +59,7 @@ def rows(inputs: Path) -> list[Row]:
                 -1
             ]
             found.append(Row(f"memory_playing_{name}", resident / 1e6, BUDGET_MB, 1))
-        mean = link.start(FLUXSCOPE, "mean", link.url + store.name, "-o", Path(folder) / "mean.csv")
-        _, status, usage = os.wait4(mean.pid, 0)
-        require(status == 0, "the mean failed")
-        found.append(Row("memory_mean_http", usage.ru_maxrss * 1024 / 1e6, 300, 1))
+        with link.start(FLUXSCOPE, "mean", link.url + store.name, "-o", Path(folder) / "mean.csv") as mean:
+            found.append(Row("memory_mean_http", most_resident_mb(mean), 300, 1))
+        require(mean.returncode == 0, "the mean failed")
     return found

@@ -3,10 +3,10 @@
 // Prints, a line each as it gets there: the seconds to the first picture; to the refined one; and for "play"
 // the seconds a frame and the longest wait, or else the seconds until the steps ahead are cached; the most
 // resident bytes.
-#include <sys/resource.h>
 
 #include <QElapsedTimer>
 #include <QGuiApplication>
+#include <fstream>
 #include <future>
 #include <iostream>
 #include <semaphore>
@@ -102,9 +102,11 @@ int main(int argc, char** argv) try {
                                                                             : std::min(viewer.lastStep, 12));
         lap();
     }
-    rusage usage{};
-    getrusage(RUSAGE_SELF, &usage);
-    std::cout << usage.ru_maxrss * 1024 << '\n';
+    // getrusage() would count what the parent held when it started this.
+    std::ifstream status("/proc/self/status");
+    for (std::string line; std::getline(status, line);) {
+        if (line.starts_with("VmHWM:")) std::cout << std::stol(line.substr(6)) * 1024 << '\n';
+    }
     return 0;
 } catch (const std::exception& error) {
     std::cerr << error.what() << '\n';
