@@ -32,7 +32,6 @@ public:
     bool isLoggedIn() const;
     // Set once it has ended for a reason that trying again does not mend.
     std::optional<Error> fault() const;
-    const Profile& profile() const { return profile_; }
 
     // The far side ends when its input does.
     void hangUp();

@@ -88,8 +88,7 @@ public:
         std::optional<Range> range = colourRange(context, field, 0);
         const Footing<FluxData> steps = ladder_.climb(context.feed, ascent).best;
         if (steps && !range) range = standInRange(context, sortedSample(steps.before->values.span()));
-        Contribution result = {.keyOfStep = [loads = ascent.loads, finest = Rung{ascent.detail.finest}](
-                                                int step) { return loads(finest, step).key; }};
+        Contribution result = {.keyOfStep = ascent.keyOfStep()};
         if (!range || !steps) return result;
 
         // All slots are in use when the mean |flux| is this share of the end of the flux's robust range.

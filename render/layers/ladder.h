@@ -21,6 +21,7 @@ struct Footing {
     bool operator==(const Footing&) const = default;
 
     explicit operator bool() const { return before && after; }
+    int fineness() const { return *this ? rung.lattice.whole.width() : 0; }
 };
 
 template <class T>
@@ -34,6 +35,12 @@ public:
         std::optional<Lattice> preview;  // none if the finest is quick enough, or a preview no quicker
         Moment moment;
         Loads loads;
+
+        // See Contribution::keyOfStep.
+        std::function<std::string(int)> keyOfStep() const {
+            return
+                [loads = loads, finest = Rung{detail.finest}](int step) { return loads(finest, step).key; };
+        }
     };
 
     struct Reached {

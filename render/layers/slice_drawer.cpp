@@ -124,10 +124,10 @@ public:
         // A close-up stays while that for the camera's new place is on its way.
         const std::string subject =
             ascent.loads({}, ascent.moment.before).key + " " + std::to_string(ascent.moment.after);
-        const auto fineness = [](const Maps& maps) { return maps ? maps.rung.lattice.whole.width() : 0; };
+
         const bool isFinest = best && best.rung == Rung{ascent.detail.finest};
         if (!best) best = whole;
-        if (!isFinest && subject == subject_ && fineness(best_) > fineness(best)) best = best_;
+        if (!isFinest && subject == subject_ && best_.fineness() > best.fineness()) best = best_;
         if (best && !range) range = standInRange(context, best.before->sample);
 
         if (best && range) {
@@ -137,9 +137,7 @@ public:
         }
         Contribution result = shownIn_ == context.setting ? shown_ : Contribution();
         result.isCurrent = best && range;
-        result.keyOfStep = [loads = ascent.loads, finest = Rung{ascent.detail.finest}](int step) {
-            return loads(finest, step).key;
-        };
+        result.keyOfStep = ascent.keyOfStep();
         return result;
     }
 

@@ -124,18 +124,16 @@ bool VolumeStream::update(const DrawContext& context, const FieldPtr& field, con
     field_ = field;
     const auto ascent = ascentOf(context, field, sight);
     const Rung finest = {ascent.detail.finest};
-    keyOfStep_ = [loads = ascent.loads, finest](int step) { return loads(finest, step).key; };
+    keyOfStep_ = ascent.keyOfStep();
     std::optional<Range> range = colourRange(context, field, std::nullopt);
     auto [best, whole] = ladder_.climb(context.feed, ascent);
 
     // The volume on show stays while a finer one is on its way, if it still fills the view.
     const bool isFinest = best && best.rung == finest;
     if (!best) best = whole;
-    const auto fineness = [](const Footing<VolumeData>& steps) {
-        return steps ? steps.rung.lattice.whole.width() : 0;
-    };
-    if (!isFinest && shown_ && shown_->moment == ascent.moment && fineness(shown_->steps) > fineness(best) &&
-        sight.isWithin(extent()))
+
+    if (!isFinest && shown_ && shown_->moment == ascent.moment &&
+        shown_->steps.fineness() > best.fineness() && sight.isWithin(extent()))
         best = shown_->steps;
     if (best && !range) range = standInRange(context, best.before->sample);
     if (!best || !range) return false;
