@@ -11,8 +11,8 @@ std::string schemeOf(std::string_view path);
 
 inline bool isAddress(std::string_view path) { return !schemeOf(path).empty(); }
 
-// Only web addresses have a query and percent escapes. In the others, "?" belongs to a glob and "%" is
-// itself.
+// Only web addresses have percent escapes. In the others "%" is itself, and "?" belongs to a glob, unless a
+// bucket's has an "=" after it.
 struct Address {
     explicit Address(std::string_view text);
 

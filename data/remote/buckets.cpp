@@ -28,9 +28,7 @@ struct Bucket {
         const int code = VSIGetLastErrorNo();
         const std::string_view message = VSIGetLastErrorMsg();
         if (code == VSIE_ObjectNotFound || message.ends_with(" 404")) return;
-        if (code == VSIE_BucketNotFound)
-            throw LinkFailure(Error("there is no bucket " + address.host, "check the address"),
-                              Recovery::None);
+        if (code == VSIE_BucketNotFound) throwNoBucket(address);
         if (code >= VSIE_AccessDenied || message.ends_with(" 401") || message.ends_with(" 403"))
             throwDenied(address, "");
         throw Setback{"does not answer as it should"};

@@ -46,6 +46,15 @@ uint64_t checksumOf(std::string_view key, std::string_view label, std::span<cons
 
 uint64_t onDisk(uint64_t bytes) { return (bytes + diskBlockBytes - 1) / diskBlockBytes * diskBlockBytes; }
 
+// FLUXSCOPE_DISK_CACHE_MB, or by default 10 GB but no more than a tenth of the disk.
+uint64_t diskCacheBudget() {
+    const char* setting = std::getenv("FLUXSCOPE_DISK_CACHE_MB");
+    if (const auto megabytes = parseNumber(setting ? setting : ""))
+        return std::clamp(*megabytes, 0.0, 1e12) * 1e6;
+    std::error_code error;
+    return std::min<uint64_t>(10e9, fs::space(cacheFolder(), error).capacity / 10);
+}
+
 // Removes the least lately used until the rest fit, and returns what they take.
 uint64_t trim(uint64_t mostBytes) {
     struct File {
@@ -97,14 +106,6 @@ private:
 std::string digestOf(std::string_view text) {
     const XXH128_hash_t hash = XXH3_128bits(text.data(), text.size());
     return std::format("{:016x}{:016x}", hash.high64, hash.low64);
-}
-
-uint64_t diskCacheBudget() {
-    const char* setting = std::getenv("FLUXSCOPE_DISK_CACHE_MB");
-    if (const auto megabytes = parseNumber(setting ? setting : ""))
-        return std::clamp(*megabytes, 0.0, 1e12) * 1e6;
-    std::error_code error;
-    return std::min<uint64_t>(10e9, fs::space(cacheFolder(), error).capacity / 10);
 }
 
 std::optional<CachedEntry> findOnDisk(std::string_view key) {

@@ -23,9 +23,6 @@ struct CachedEntry {
 std::optional<CachedEntry> findOnDisk(std::string_view key);
 void keepOnDisk(std::string_view key, std::string_view label, std::span<const std::byte> bytes);
 
-// FLUXSCOPE_DISK_CACHE_MB, or by default 10 GB but no more than a tenth of the disk.
-uint64_t diskCacheBudget();
-
 // 32 hexadecimal digits.
 std::string digestOf(std::string_view text);
 

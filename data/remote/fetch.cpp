@@ -17,6 +17,8 @@ namespace fluxscope {
 namespace {
 
 constexpr uint64_t mostListingBytes = uint64_t{64} << 20;
+// The most that a server may send in place of a range.
+constexpr uint64_t mostUnaskedBytes = uint64_t{64} << 20;
 
 // Only an ETag can be asked about: If-Modified-Since would miss a file that an older one has replaced.
 constexpr std::string_view tagCondition = "If-None-Match: ";
@@ -76,8 +78,7 @@ HttpReply ask(const Address& address, HttpRequest request) {
     if (contains(reply.header("content-type"), "html") && status == 200 &&
         nameIn(reply.finalUrl) != nameIn(request.url))
         throwDenied(address, " (it leads to another page, such as a login)");
-    if (code == "NoSuchBucket")
-        throw LinkFailure(Error("there is no bucket " + address.host, "check the address"), Recovery::None);
+    if (code == "NoSuchBucket") throwNoBucket(address);
     return reply;
 }
 
@@ -238,6 +239,10 @@ void throwDenied(const Address& address, const std::string& detail) {
     throw denial;
 }
 
+void throwNoBucket(const Address& address) {
+    throw LinkFailure(Error("there is no bucket " + address.host, "check the address"), Recovery::None);
+}
+
 Fetched fetch(const Address& object, const std::optional<ByteRange>& range, const std::string& knownVersion) {
     return persevering(object, [&] {
         if (isWebHdfs(object)) return fetchByWebHdfs(object, range, knownVersion);
@@ -258,7 +263,8 @@ Fetched fetchOrRecall(const Address& object, const std::optional<ByteRange>& ran
         const bool isWhole = kept->bytes.size() == size;
         return {Fetched::Found, size, version, true, std::move(kept->bytes), isWhole};
     }
-    if (fetched.mayBeKept)
+    // It can only be recalled if the server can be asked about its version.
+    if (fetched.mayBeKept && (isWebHdfs(object) || fetched.version.starts_with(tagCondition)))
         keepOnDisk(key, std::format("{} {}", fetched.size, fetched.version), fetched.bytes);
     return fetched;
 }

@@ -7,15 +7,14 @@
 #include <vector>
 
 #include "data/chunks/byte_source.h"
+#include "data/core/error.h"
 #include "data/remote/address.h"
 #include "data/remote/disk_cache.h"
 
 namespace fluxscope {
 
-// The largest object that is fetched whole, and so also the largest that a server may send in place of a
-// range.
+// The largest object that is fetched whole.
 inline constexpr uint64_t mostWholeBytes = uint64_t{1} << 30;
-inline constexpr uint64_t mostUnaskedBytes = uint64_t{64} << 20;
 
 struct Fetched {
     enum Outcome { Found, Absent, Unchanged };
@@ -49,5 +48,11 @@ std::optional<std::vector<FolderEntry>> listRemoteFolder(const Address& folder);
 std::string placeOf(const Address& object);
 
 [[noreturn]] void throwDenied(const Address& address, const std::string& detail);
+[[noreturn]] void throwNoBucket(const Address& address);
+
+// Whether the server answered, and declined. To a mere probe, that may only mean that nothing is there.
+inline bool isRefusal(const LinkFailure& failure) {
+    return failure.isDenial || failure.error.recovery == Recovery::None;
+}
 
 }  // namespace fluxscope

@@ -33,6 +33,14 @@ bool wasReached(const std::string& host, bool justNow) {
     return board().reached.contains(host);
 }
 
+// Throws Cancelled if the errand is, now or during the pause.
+void pauseErrand(Seconds pause) {
+    std::mutex mutex;
+    std::unique_lock lock(mutex);
+    std::condition_variable_any().wait_for(lock, currentErrand.stop, pause, [] { return false; });
+    if (currentErrand.stop.stop_requested()) throw Cancelled();
+}
+
 }  // namespace
 
 Patience patience() {
@@ -43,13 +51,6 @@ Patience patience() {
     scaled.silence *= factor;
     scaled.rest *= factor;
     return scaled;
-}
-
-void pauseErrand(Seconds pause) {
-    std::mutex mutex;
-    std::unique_lock lock(mutex);
-    std::condition_variable_any().wait_for(lock, currentErrand.stop, pause, [] { return false; });
-    if (currentErrand.stop.stop_requested()) throw Cancelled();
 }
 
 void persevere(const std::string& host, const std::function<void()>& attempt) {

@@ -36,9 +36,6 @@ struct Setback {
 // Calls `attempt` until it throws no Setback, and at last throws a LinkFailure. It heeds the errand's token.
 void persevere(const std::string& host, const std::function<void()>& attempt);
 
-// Throws Cancelled if the errand is, now or during the pause.
-void pauseErrand(Seconds pause);
-
 // The trouble with each host, as a sentence. An empty one means that it is over.
 void postLinkNotice(const std::string& host, const std::string& sentence);
 

@@ -87,8 +87,9 @@ public:
         std::vector<RangeRead> reads = all;
         std::erase_if(reads, [this](const RangeRead& each) {
             checkWithin(each.offset, each.bytes.size());
-            if (blockBytes_ >= size_) read(each.offset, each.bytes);
-            return readIfAtHand(each.offset, each.bytes) || blockBytes_ >= size_;
+            if (blockBytes_ < size_) return readIfAtHand(each.offset, each.bytes);
+            read(each.offset, each.bytes);  // the file is one block
+            return true;
         });
         std::ranges::sort(reads, {}, &RangeRead::offset);
         const std::vector<Run> runs = mergeNeighbours(reads);

@@ -8,6 +8,7 @@
 #include <filesystem>
 #include <set>
 
+#include "data/cf/cf_file.h"
 #include "data/core/error.h"
 #include "data/core/lazy.h"
 #include "data/core/text.h"
@@ -46,15 +47,13 @@ std::optional<std::string> readWhole(const Dataset& dataset, const Variable& var
     return {};  // whoever needs it will meet the error, and the other variables still open
 }
 
-std::string leafOf(const std::string& name) { return name.substr(name.rfind('/') + 1); }
-
 // A wrong guess here costs only time.
 std::vector<const Variable*> likelyCoordinates(const Header& header) {
     std::set<std::string> named;
     for (const Variable& variable : header.variables) {
-        for (const Dimension& dimension : variable.dimensions) named.insert(leafOf(dimension.name));
+        for (const Dimension& dimension : variable.dimensions) named.insert(baseName(dimension.name));
         for (const char* key : {"coordinates", "bounds", "climatology", "cell_measures"}) {
-            for (const std::string& name : split(variable.text(key))) named.insert(leafOf(name));
+            for (const std::string& name : split(variable.text(key))) named.insert(baseName(name));
         }
     }
     std::vector<const Variable*> found;
@@ -63,7 +62,7 @@ std::vector<const Variable*> likelyCoordinates(const Header& header) {
         const bool places =
             variable.dimensions.size() <= 2 &&
             (contains(units, " since ") || contains(units, "_east") || contains(units, "_north"));
-        if (variable.type != SampleType::Other && (places || named.contains(leafOf(variable.name))))
+        if (variable.type != SampleType::Other && (places || named.contains(baseName(variable.name))))
             found.push_back(&variable);
     }
     return found;

@@ -4,6 +4,7 @@
 #include "data/device/parallel.h"
 #include "data/gdal/gdal_datasets.h"
 #include "data/netcdf/opendap.h"
+#include "data/remote/fetch.h"
 #include "data/remote/link.h"
 #include "data/remote/remote_bytes.h"
 #include "data/source/file_index.h"
@@ -28,7 +29,7 @@ Sidecars sidecarsOf(const Address& raster) {
                 openRemoteFile(raster.parent() / (isAdded ? name + endings[k].substr(4)
                                                           : name.substr(0, name.rfind('.')) + endings[k]));
         } catch (const LinkFailure& failure) {
-            if (!failure.isDenial && failure.error.recovery != Recovery::None) throw;
+            if (!isRefusal(failure)) throw;
         }
     });
     return sidecars;
@@ -43,7 +44,7 @@ std::shared_ptr<const Dataset> openWhatIsThere(const Address& address) {
     try {
         file = openRemoteFile(address);
     } catch (const LinkFailure& failure) {
-        if (!failure.isDenial && failure.error.recovery != Recovery::None) throw;
+        if (!isRefusal(failure)) throw;
         refusal = std::current_exception();
     }
     const Format format = file ? formatOf(*file) : Format::Unknown;

@@ -24,7 +24,7 @@ bool isStore(const Address& address) {
         try {
             return store->open(marker) != nullptr;
         } catch (const LinkFailure& failure) {
-            if (!failure.isDenial && failure.error.recovery != Recovery::None) throw;
+            if (!isRefusal(failure)) throw;
             return false;
         }
     });
@@ -62,9 +62,7 @@ Addresses expandPlain(const Address& address) {
         entries = listRemoteFolder(address);
     } catch (const LinkFailure& failure) {
         // A listing of a file is refused in many ways.
-        if (isFolder || (!failure.isDenial && failure.error.recovery != Recovery::None) ||
-            (!address.isWeb() && !openRemoteFile(address)))
-            throw;
+        if (isFolder || !isRefusal(failure) || (!address.isWeb() && !openRemoteFile(address))) throw;
     }
     if (Addresses files = entries ? dataIn(address, *entries) : Addresses(); !files.empty()) return files;
     if (!isFolder) return {address.text()};
