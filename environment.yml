@@ -33,12 +33,15 @@ dependencies:
   - blosc
   - udunits2
   - libdeflate
+  - isa-l
   - zstd
   - libcurl
   - xxhash
   # Computing
   - libhwy=1.4
   - tbb-devel
+  - libboost-headers
+  - muparser
   - cli11
   - nlohmann_json
   # Tests and linters

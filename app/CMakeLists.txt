@@ -2,7 +2,7 @@ add_subdirectory(cli)
 
 fluxscope_library(workspace FOLDERS workspace PUBLIC fluxscope_analysis)
 
-fluxscope_library(window FOLDERS window window/model window/panels window/remote window/widgets
+fluxscope_library(window FOLDERS window window/analysis window/model window/panels window/remote window/widgets
   PUBLIC fluxscope_workspace fluxscope_render Qt6::Widgets Qt6::Concurrent
   PRIVATE imported::qwt)
 set_target_properties(fluxscope_window PROPERTIES AUTOMOC ON)

@@ -6,6 +6,7 @@ target_link_libraries(make_demo PRIVATE fluxscope_device imported::netcdf)
 
 set(share ${PROJECT_BINARY_DIR}/share/fluxscope)
 configure_file(demo/demo.fluxscope ${share}/demo.fluxscope COPYONLY)
+configure_file(seas.zip ${share}/seas.zip COPYONLY)
 add_custom_command(OUTPUT ${share}/east_china_sea.nc
   COMMAND make_demo ${CMAKE_CURRENT_SOURCE_DIR}/demo/relief.nc ${share}/east_china_sea.nc
   DEPENDS make_demo demo/relief.nc)

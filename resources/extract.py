@@ -4,7 +4,9 @@ Usage: extract.py ETOPO5.cdf NATURAL_EARTH_PHYSICAL_FOLDER
 Needs numpy, netCDF4, pyshp, shapely, matplotlib and cmocean.
 """
 
+import io
 import sys
+import zipfile
 from pathlib import Path
 
 import cmocean
@@ -35,6 +37,21 @@ def write_land(shapes: Path, target: Path, tolerance: float) -> None:
                 words += [np.array([len(points)], "<u2").view("<i2"), points.ravel()]
                 assert len(points) < 2**16
     np.concatenate(words).tofile(target)
+
+
+def write_seas(shapes: Path, target: Path) -> None:
+    """A zipped shapefile with nothing but the names."""
+    parts = {kind: io.BytesIO() for kind in ("shp", "shx", "dbf")}
+    with shapefile.Writer(**parts) as seas:
+        seas.field("name", "C", 48)
+        for sea in shapefile.Reader(shapes):
+            name = sea.record["name"] or sea.record["note"]
+            seas.shape(sea.shape)
+            seas.record(name.title() if name.isupper() else name)
+    with zipfile.ZipFile(target, "w", zipfile.ZIP_DEFLATED) as archive:
+        archive.writestr("seas.cpg", "UTF-8")
+        for kind, part in parts.items():
+            archive.writestr(f"seas.{kind}", part.getvalue())
 
 
 def write_relief(etopo: Path, target: Path) -> None:
@@ -85,5 +102,6 @@ if __name__ == "__main__":
     physical = Path(sys.argv[2])
     write_land(physical / "ne_50m_land.shp", HERE / "coast/land_coarse.bin", 0.07)
     write_land(physical / "ne_10m_land.shp", HERE / "coast/land_fine.bin", 0.012)
+    write_seas(physical / "ne_10m_geography_marine_polys.shp", HERE / "seas.zip")
     write_relief(Path(sys.argv[1]), HERE / "demo/relief.nc")
     write_colours(HERE / "colours/maps.txt")

@@ -27,11 +27,12 @@ FlowWindow occupiedBy(const std::vector<Drift::Position>& positions) {
 }
 
 // All of them if particles can rise and sink; else those around their depths.
-std::vector<int> levelsNeeded(const Currents& currents, std::span<const Drift::Position> starts) {
+std::vector<int> levelsNeeded(const Currents& currents, std::span<const Drift::Position> starts,
+                              bool diffuses) {
     const FieldInfo& info = currents.east->info();
     int first = 0;
     int last = info.levelCount() - 1;
-    if (info.depth && !currents.up && !starts.empty()) {
+    if (info.depth && !currents.up && !diffuses && !starts.empty()) {
         const std::vector<double>& depths = info.depth->depthsM;
         const auto [top, bottom] = std::ranges::minmax(starts, {}, &Drift::Position::depthM);
         first = std::max<int>(std::ranges::upper_bound(depths, top.depthM) - depths.begin() - 1, 0);
@@ -40,6 +41,11 @@ std::vector<int> levelsNeeded(const Currents& currents, std::span<const Drift::P
     std::vector<int> levels(last - first + 1);
     std::iota(levels.begin(), levels.end(), first);
     return levels;
+}
+
+// Even moves within this reach have the variance of the diffusion, 2 K t.
+float reachOfWalk(double diffusivity, double seconds) {
+    return static_cast<float>(std::sqrt(6 * diffusivity * std::abs(seconds)));
 }
 
 }  // namespace
@@ -84,8 +90,9 @@ Drift::Drift(Currents currents, std::span<const Position> starts, const Settings
       settings_(settings),
       now_(settings.startSeconds),
       store_(settings.backend, starts),
-      levels_(levelsNeeded(currents_, starts)),
-      depthsM_(settings.backend) {
+      levels_(levelsNeeded(currents_, starts, settings.verticalDiffusivity > 0)),
+      depthsM_(settings.backend),
+      cellsPerMetre_(settings.backend) {
     const std::optional<DepthAxis>& depth = currents_.east->info().depth;
     std::vector<float> depths(levels_.size());
     if (depth)
@@ -135,6 +142,14 @@ void Drift::chooseWindow(const FlowWindow& occupied) {
     loaded_.clear();
     flowGrid_.emplace(window, grid_.wraps() && window.nx == grid_.nx(),
                       [&](GridPoint at) { return grid_.position(at); });
+    if (settings_.diffusivity == 0 && settings_.verticalDiffusivity == 0) return;
+    cellsPerMetre_.assign(flowGrid_->cellsPerMetre());
+    const double reachM = reachOfWalk(settings_.diffusivity, settings_.longestStepSeconds);
+    widestWalk_ = {};
+    for (const Quad& per : flowGrid_->cellsPerMetre()) {
+        widestWalk_ = {std::max(widestWalk_[0], reachM * (std::abs(per.x) + std::abs(per.y))),
+                       std::max(widestWalk_[1], reachM * (std::abs(per.z) + std::abs(per.w)))};
+    }
 }
 
 void Drift::load(const Leg& leg, const Progress& progress) {
@@ -179,10 +194,11 @@ double Drift::secondsOfRoom(const Leg& leg, double least, const Progress& progre
         };
         const Velocities& a = loaded_.at(leg.before);
         const Velocities& b = loaded_.at(leg.after);
-        const double seconds = std::min(room(occupied.firstI, occupied.nx, window.firstI, window.nx,
-                                             grid_.nx(), std::max(a.fastestI, b.fastestI)),
-                                        room(occupied.firstJ, occupied.ny, window.firstJ, window.ny,
-                                             grid_.ny(), std::max(a.fastestJ, b.fastestJ)));
+        const double seconds =
+            std::min(room(occupied.firstI, occupied.nx, window.firstI, window.nx, grid_.nx(),
+                          std::max(a.fastestI, b.fastestI) + widestWalk_[0] / least),
+                     room(occupied.firstJ, occupied.ny, window.firstJ, window.ny, grid_.ny(),
+                          std::max(a.fastestJ, b.fastestJ) + widestWalk_[1] / least));
         if (seconds >= least) return seconds;
         if (attempt > 0) margin_ *= 2;
         chooseWindow(occupied);
@@ -226,8 +242,15 @@ void Drift::advanceTo(double seconds, const Progress& progress) {
                 flow.topM = static_cast<float>(info.depth->edgesM.front());
                 flow.bottomM = static_cast<float>(info.depth->edgesM.back());
             }
+            const Walk walk = {cellsPerMetre_.size() > 0 ? cellsPerMetre_.data() : nullptr,
+                               reachOfWalk(settings_.diffusivity, step),
+                               reachOfWalk(settings_.verticalDiffusivity, step),
+                               settings_.seed,
+                               settings_.firstParticle,
+                               stepsTaken_};
+            stepsTaken_ += stepping.count;
             dispatch(settings_.backend,
-                     AnalysisKernel(Advect{flow, store_.drifters(), store_.count(), stepping}));
+                     AnalysisKernel(Advect{flow, store_.drifters(), store_.count(), stepping, walk}));
         }
         now_ = leg.end;
     }

@@ -30,6 +30,10 @@ public:
         double startSeconds = 0;  // in the currents' calendar
         double longestStepSeconds = 3600;
         size_t budgetBytes = SIZE_MAX;  // for the velocities
+        double diffusivity = 0;         // in m²/s
+        double verticalDiffusivity = 0;
+        uint32_t seed = 0;
+        uint32_t firstParticle = 0;  // the number of this one, among those of all parts
     };
 
     Drift(Currents currents, std::span<const Position> starts, const Settings& settings);
@@ -71,6 +75,9 @@ private:
     std::array<float, 2> poles_ = {Flow().lowPoleJ, Flow().highPoleJ};
     int margin_ = 32;  // cells around the particles
     std::optional<FlowGrid> flowGrid_;
+    Array<Quad> cellsPerMetre_;
+    std::array<double, 2> widestWalk_{};  // along i and j in a step, in cells
+    uint32_t stepsTaken_ = 0;
     std::map<int, Velocities> loaded_;  // by step
 };
 

@@ -20,7 +20,7 @@ std::array<double, 2> offsetM(LonLat origin, LonLat place) {
                 (std::cos(originLat) * std::sin(lat) - std::sin(originLat) * std::cos(lat) * std::cos(lon))};
 }
 
-Quad cellsPerMetre(GridPoint node, const std::function<LonLat(GridPoint)>& position) {
+Quad cellsPerMetreAt(GridPoint node, const std::function<LonLat(GridPoint)>& position) {
     constexpr double h = 0.01;
     const LonLat origin = position(node);
     const auto slope = [&](double di, double dj) {
@@ -49,7 +49,7 @@ FlowGrid::FlowGrid(FlowWindow window, bool wraps, const std::function<LonLat(Gri
             };
             if ((j == 0 || j + 1 == window.ny) && isOnPole(0) && isOnPole(0.4))
                 node.j += j == 0 ? 0.25 : -0.25;
-            cellsPerMetre_[j * window.nx + i] = cellsPerMetre(node, position);
+            cellsPerMetre_[j * window.nx + i] = cellsPerMetreAt(node, position);
         }
     });
 }

@@ -21,6 +21,9 @@ public:
 
     const FlowWindow& window() const { return window_; }
 
+    // For each cell: {i by east, i by north, j by east, j by north}.
+    std::span<const Quad> cellsPerMetre() const { return cellsPerMetre_; }
+
     // `read` gives a field's values in the window, on one of the levels asked for.
     using ReadLevel = std::function<void(const Field& field, int level, std::span<float> values)>;
     Array<Quad> nodes(const Currents& currents, std::span<const int> levels, const ReadLevel& read,
@@ -29,7 +32,7 @@ public:
 private:
     FlowWindow window_;
     bool wraps_;
-    std::vector<Quad> cellsPerMetre_;  // {i by east, i by north, j by east, j by north}
+    std::vector<Quad> cellsPerMetre_;
 };
 
 // The six arrays of Drifters, in one block.

@@ -23,6 +23,12 @@ FLUXSCOPE_LANES void storeDrifter(const Drifters& to, int first, const Drifter<F
     store(to.adrift + first, drifter.adrift);
 }
 
+// In cells and metres down.
+template <class F>
+struct Move {
+    F i, j, down;
+};
+
 // Interpolates a flow for a packet of particles. It remembers the pair of levels around each, because a
 // particle seldom leaves it.
 template <class L>
@@ -31,9 +37,7 @@ public:
     using F = typename L::F;
     using U = typename L::U;
     using M = typename L::M;
-    struct Velocity {
-        F i, j, down;
-    };
+    using Velocity = Move<F>;
 
     FLUXSCOPE_LANES explicit FlowSampler(const Flow& flow)
         : flow_(flow),
@@ -60,7 +64,32 @@ public:
             sum.down = select(wet, sum.down, F(0.F));
             wet = isWetAllTheWay(drifter, sum, seconds / 6);
         }
-        const Drifter<F> next = overPoles(moved(drifter, sum, seconds / 6));
+        settle(drifter, moved(drifter, sum, seconds / 6), wet);
+    }
+
+    // A move that would meet land, the surface or the bottom is not made, which keeps an even spread even.
+    FLUXSCOPE_LANES void wander(Drifter<F>& drifter, const Walk& walk, U particle, int step) {
+        const U bits = randomBits(walk.seed, particle, U(walk.firstStep + step));
+        const auto draw = [&](uint32_t which) {
+            return uniform(scramble(bits + which * 0x9e3779b9U)) * 2.F - 1.F;
+        };
+        const FlowWindow& window = flow_.window;
+        const F i = clamp(drifter.cellI + drifter.fractionI + (0.5F - window.firstI), 0.F, window.nx - 1.F);
+        const F j = clamp(drifter.cellJ + drifter.fractionJ + (0.5F - window.firstJ), 0.F, window.ny - 1.F);
+        const Four<F> per =
+            fetch(walk.cellsPerMetre, toWhole(j) * static_cast<uint32_t>(window.nx) + toWhole(i));
+        const F east = draw(1) * walk.reachM;
+        const F north = draw(2) * walk.reachM;
+        const F down = draw(3) * walk.verticalReachM;
+        const F depth = drifter.depthM + down;
+        const Move<F> move = {per.x * east + per.y * north, per.z * east + per.w * north,
+                              select(depth >= flow_.topM && depth <= flow_.bottomM, down, F(0.F))};
+        settle(drifter, moved(drifter, move, 1.F), isWetAllTheWay(drifter, move, 1.F));
+    }
+
+private:
+    FLUXSCOPE_LANES void settle(Drifter<F>& drifter, const Drifter<F>& target, M wet) const {
+        const Drifter<F> next = overPoles(target);
         const M inside = isInside(next);
         const M goes = wet && inside && drifter.adrift > 0.F;
         drifter = {select(goes, next.cellI, drifter.cellI),   select(goes, next.fractionI, drifter.fractionI),
@@ -68,7 +97,6 @@ public:
                    select(goes, next.depthM, drifter.depthM), select(inside, drifter.adrift, F(0.F))};
     }
 
-private:
     FLUXSCOPE_LANES Drifter<F> moved(const Drifter<F>& from, const Velocity& velocity, F seconds) const {
         const F i = from.fractionI + velocity.i * seconds;
         const F j = from.fractionJ + velocity.j * seconds;
@@ -174,7 +202,11 @@ FLUXSCOPE_LANES void run(const Advect& kernel, int first) {
     const Stepping& stepping = kernel.stepping;
     auto drifter = loadDrifter<L>(kernel.drifters, first);
     FlowSampler<L> sampler(kernel.flow);
-    for (int step = 0; step < stepping.count; ++step) sampler.advance(drifter, stepping, step);
+    for (int step = 0; step < stepping.count; ++step) {
+        sampler.advance(drifter, stepping, step);
+        if (kernel.walk.cellsPerMetre)
+            sampler.wander(drifter, kernel.walk, L::iota(first) + kernel.walk.firstParticle, step);
+    }
     storeDrifter(kernel.drifters, first, drifter);
 }
 

@@ -4,6 +4,7 @@
 // grid's shape are in the velocities, which are stored as cells per second.
 #pragma once
 
+#include <cstdint>
 #include <variant>
 
 #include "data/device/launch.h"
@@ -62,11 +63,22 @@ struct Stepping {
     float sharePerStep = 0;
 };
 
+// A random walk. Each step's move is drawn by the seed, the particle and the step, and by nothing else.
+struct Walk {
+    const Quad* cellsPerMetre = nullptr;  // see FlowGrid; null for no walk
+    float reachM = 0;                     // moves are even within plus and minus these
+    float verticalReachM = 0;
+    uint32_t seed = 0;
+    uint32_t firstParticle = 0;
+    uint32_t firstStep = 0;
+};
+
 struct Advect {
     Flow flow;
     Drifters drifters;
     int particleCount = 0;
     Stepping stepping;
+    Walk walk;
 
     static constexpr int grain = 64;
     int count() const { return particleCount; }

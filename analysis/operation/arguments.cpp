@@ -4,7 +4,6 @@
 
 #include "analysis/operation/operation.h"
 #include "data/core/text.h"
-#include "data/grid/make_grid.h"
 
 namespace fluxscope {
 namespace {
@@ -48,7 +47,10 @@ void checkValue(const Arguments& arguments, const Parameter& parameter) {
             arguments.place(name);
             break;
         case Parameter::Type::Region:
-            arguments.region(name);
+            for (const std::string& each : arguments.list(name)) outlineFromText(each);
+            break;
+        case Parameter::Type::Line:
+            arguments.line(name);
             break;
         case Parameter::Type::Size:
             arguments.size(name);
@@ -79,6 +81,12 @@ Arguments::Arguments(std::span<const Parameter> parameters, std::map<std::string
     }
 }
 
+Arguments Arguments::with(const std::map<std::string, std::string>& more) const {
+    Arguments all = *this;
+    for (const auto& [name, value] : more) all.values_[name] = value;
+    return all;
+}
+
 bool Arguments::has(const std::string& name) const { return !text(name).empty(); }
 
 std::string Arguments::text(const std::string& name) const {
@@ -100,20 +108,43 @@ Place Arguments::place(const std::string& name) const {
     return {{wrapLongitude(n[0]), n[1]}, n.size() == 3 ? std::optional(n[2]) : std::nullopt};
 }
 
-std::optional<GeoBox> Arguments::region(const std::string& name) const {
-    if (!has(name)) return std::nullopt;
+std::optional<double> Arguments::numberIfGiven(const std::string& name) const {
+    return has(name) ? std::optional(number(name)) : std::nullopt;
+}
+
+std::vector<std::string> Arguments::list(const std::string& name) const { return split(text(name), "\n"); }
+
+Path Arguments::line(const std::string& name) const {
     const std::vector<double> n = parseNumbers(text(name));
-    if (n.size() != 4 || !isLongitude(n[0]) || !isLatitude(n[1]) || !isLongitude(n[2]) || !isLatitude(n[3])) {
-        refuse(name, text(name), "give WEST,SOUTH,EAST,NORTH in degrees");
+    Path path;
+    for (size_t k = 0; k + 1 < n.size() && isLongitude(n[k]) && isLatitude(n[k + 1]); k += 2) {
+        const double step = k == 0 ? n[0] : n[k] - n[k - 2];
+        // A whole turn, or a long way to a longitude of 180 or more, is meant as it is written.
+        const bool isAsWritten =
+            k == 0 || std::abs(step) <= 180 || std::abs(step) == 360 ||
+            (std::abs(step) < 270 && std::max(std::abs(n[k]), std::abs(n[k - 2])) >= 180);
+        path.push_back(
+            {(k == 0 ? 0 : path.back().lon) + (isAsWritten ? step : wrapLongitude(step)), n[k + 1]});
     }
-    const double width = n[2] >= n[0] ? n[2] - n[0] : wrapLongitude(n[2] - n[0], 0);
-    if (n[1] >= n[3] || width == 0) {
-        refuse(name, text(name),
-               "give WEST,SOUTH,EAST,NORTH with south below north, and west apart from east");
+    if (2 * path.size() != n.size() || path.size() < 2 || std::ranges::count(path, path[0]) == path.size())
+        refuse(name, text(name), "give LON,LAT of two different places or more, in degrees");
+    return path;
+}
+
+std::vector<Region> Arguments::regions() const {
+    std::vector<Region> all;
+    const std::vector<std::string> texts = list("region");
+    for (const std::string& each : texts) {
+        for (Region& region : regionsFromText(each, overrides_)) {
+            if (region.name.empty() && texts.size() > 1) region.name = each;
+            all.push_back(std::move(region));
+        }
     }
-    // A box that is already in range is kept to the last digit.
-    const bool inRange = std::abs(n[0]) <= 180 && std::abs(n[2]) <= 180;
-    return inRange ? GeoBox{n[0], n[1], n[2], n[3]} : boxFrom(n[0], width, n[1], n[3]);
+    return all;
+}
+
+std::optional<Region> Arguments::region() const {
+    return has("region") ? std::optional(united(regions())) : std::nullopt;
 }
 
 std::pair<int, int> Arguments::size(const std::string& name) const {

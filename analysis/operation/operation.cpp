@@ -20,6 +20,17 @@ std::vector<Operation>& registry() {
     return all;
 }
 
+// Those on how the source was read come last.
+Result withOwnNotesFirst(Result result, const Source& source) {
+    std::ranges::stable_partition(result.notes, [&](const std::string& note) {
+        return std::ranges::none_of(source.fields, [&](const FieldPtr& field) {
+            const std::vector<std::string>& said = field->info().assumptions;
+            return std::ranges::any_of(said, [&](const std::string& each) { return note.ends_with(each); });
+        });
+    });
+    return result;
+}
+
 }  // namespace
 
 Registration::Registration(Operation operation) {
@@ -38,16 +49,27 @@ const Operation& operation(std::string_view name) {
     throw Error("there is no command " + std::string(name), "choose one of " + join(names));
 }
 
+bool onlyWrites(const Operation& operation) {
+    return std::ranges::any_of(operation.parameters,
+                               [](const Parameter& each) { return each.name == "output" && each.required; });
+}
+
+bool mayWrite(const Operation& operation) {
+    return std::ranges::count(operation.parameters, "output", &Parameter::name) > 0 && !onlyWrites(operation);
+}
+
 Arguments Arguments::of(const Invocation& invocation) {
     Arguments arguments(operation(invocation.operation).parameters, invocation.arguments);
     arguments.command_ = commandLine(invocation);
+    arguments.overrides_ = invocation.source.overrides;
     return arguments;
 }
 
-Result runOperation(const Invocation& invocation, const SourcePtr& source, const Progress& progress) {
+Result runOperation(const Invocation& invocation, const SourcePtr& source, const Progress& progress,
+                    bool wantsMaps) {
     const ErrandScope errand(progress.stop);
     progress.advanceTo(0);
-    if (source->far) return runOverSsh(invocation, source, progress);
+    if (source->far) return runOverSsh(invocation, source, progress, wantsMaps);
     const SourcePtr whole = source->isProvisional ? openSource(source->spec, {progress.stop}) : source;
     return runPlan(planOf(invocation, whole), *whole, progress);
 }
@@ -57,10 +79,20 @@ Plan planOf(const Invocation& invocation, const SourcePtr& source) {
     if (!declared.plan) throw Error(declared.name + " draws, and only fluxscope-view can run it");
     const Arguments arguments = Arguments::of(invocation);
     if (const std::string output = arguments.text("output"); isAddress(output)) checkFolderOf(output);
-    return declared.plan(source, arguments);
+    if (invocation.source.overrides == source->spec.overrides) return declared.plan(source, arguments);
+    // It may have more of them, for the files of its inputs.
+    const auto own = std::make_shared<Source>(*source);
+    own->spec.overrides = invocation.source.overrides;
+    return declared.plan(own, arguments);
 }
 
 Result runPlan(const Plan& plan, const Source& source, const Progress& progress) {
+    if (plan.whole) {
+        const ErrandScope errand(progress.stop);
+        Result result = plan.whole(progress);
+        progress.advanceTo(1);
+        return withOwnNotesFirst(std::move(result), source);
+    }
     // The parts stop when the caller asks, and when one of them has failed.
     std::stop_source stop;
     const std::stop_callback forward(progress.stop, [&] { stop.request_stop(); });
@@ -92,7 +124,7 @@ Result runPlan(const Plan& plan, const Source& source, const Progress& progress)
     isRemote ? forEachRead((*remote)->info(), parts.size(), mapBox((*remote)->info(), 0), runPart)
              : parallelEach(parts.size(), runPart);
     if (failure) std::rethrow_exception(failure);
-    return plan.merge(parts);
+    return withOwnNotesFirst(plan.merge(parts), source);
 }
 
 }  // namespace fluxscope

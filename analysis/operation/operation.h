@@ -15,12 +15,30 @@
 #include "analysis/operation/table.h"
 #include "data/core/progress.h"
 #include "data/core/version.h"
+#include "data/region/region.h"
 #include "data/source/source.h"
 
 namespace fluxscope {
 
 struct Parameter {
-    enum class Type { Flag, Integer, Number, Text, Choice, Variable, Time, Place, Region, File, Size };
+    enum class Type {
+        Flag,
+        Integer,
+        Number,
+        Text,
+        Choice,
+        Variable,
+        Time,
+        Place,
+        Line,
+        Region,
+        Input,     // a variable, FILE:VARIABLE, a table by time, or a number
+        Labelled,  // LABEL=FILE:VARIABLE
+        Formula,
+        Table,  // a file to read
+        File,   // one to write
+        Size
+    };
 
     std::string name;  // the option, without its dashes
     Type type = Type::Text;
@@ -31,6 +49,7 @@ struct Parameter {
     std::optional<double> least;
     std::optional<double> most;
     std::vector<std::string> choices;
+    bool repeats = false;  // it may be given several times; its values are then kept one to a line
 };
 
 // One use of an operation, as plain data: what a command line, a form or a workspace holds.
@@ -57,22 +76,35 @@ public:
     static Arguments of(const Invocation& invocation);
     const std::string& command() const { return command_; }
 
+    const std::map<std::string, std::string>& all() const { return values_; }
+    // With more values, which are not checked.
+    Arguments with(const std::map<std::string, std::string>& more) const;
+
     bool has(const std::string& name) const;
     std::string text(const std::string& name) const;  // empty if absent
     double number(const std::string& name) const;
     Place place(const std::string& name) const;
-    std::optional<GeoBox> region(const std::string& name) const;
+    std::optional<double> numberIfGiven(const std::string& name) const;
+    std::vector<std::string> list(const std::string& name) const;
+    Path line(const std::string& name) const;
+    // These read the files that --region names. Without it there are no regions.
+    std::vector<Region> regions() const;
+    std::optional<Region> region() const;  // all of them as one
     std::pair<int, int> size(const std::string& name) const;
 
 private:
     std::map<std::string, std::string> values_;
     std::string command_;
+    std::map<std::string, std::string> overrides_;
 };
 
 struct Result {
     Table table;
     std::string text;                // for a result that is not a table
     std::vector<std::string> notes;  // for standard error, or beside the result in the window
+    Plot plot;
+    std::vector<FieldPtr> maps;  // lazy or in memory
+    std::vector<Path> outlines;  // of regions and lines, as they were used
 };
 
 // The work of one invocation, split into parts that can run in any order and in any process. What a part
@@ -82,6 +114,8 @@ struct Plan {
     std::function<nlohmann::json(int part, const Progress&)> runPart;
     std::function<Result(std::span<const nlohmann::json> parts)> merge;
     double bytesToRead = 0;  // roughly, once decoded; see bytesToRead()
+    std::function<Result(const Progress&)>
+        whole;  // instead of parts, for work that shares one process's memory or file
 };
 
 struct Operation {
@@ -91,6 +125,10 @@ struct Operation {
     // Null for an operation that draws: the second executable runs it.
     std::function<Plan(const SourcePtr&, const Arguments&)> plan;
 };
+
+// Whether it writes a file and does nothing else, and whether it may write one in place of its table.
+bool onlyWrites(const Operation& operation);
+bool mayWrite(const Operation& operation);
 
 // A file of analysis/operations/ defines one of these at namespace scope, and that is all it takes.
 struct Registration {
@@ -102,8 +140,10 @@ std::span<const Operation> operations();
 const Operation& operation(std::string_view name);
 
 // Runs it where its source lies: on this machine, or on an SSH host. `source` is the invocation's, already
-// open.
-Result runOperation(const Invocation& invocation, const SourcePtr& source, const Progress& progress = {});
+// open. Maps do not come back from a host, so an operation whose maps are wanted streams its fields from
+// there.
+Result runOperation(const Invocation& invocation, const SourcePtr& source, const Progress& progress = {},
+                    bool wantsMaps = false);
 
 // The two halves of a run on this machine.
 Plan planOf(const Invocation& invocation, const SourcePtr& source);
@@ -111,6 +151,9 @@ Result runPlan(const Plan& plan, const Source& source, const Progress& progress)
 
 // The shell command that does the same, quoted so that every value stays text.
 std::string commandLine(const Invocation& invocation);
+
+// Whether the name is that of a table or a text.
+bool isResultFile(const std::filesystem::path& file);
 
 // Throws unless saveResult could write there. Ask before long work.
 void checkResultFile(const std::filesystem::path& file);

@@ -17,7 +17,10 @@ using Json = nlohmann::ordered_json;
 std::string csvCell(const Cell& cell) {
     if (const double* number = std::get_if<double>(&cell))
         return std::isnan(*number) ? "" : numberText(*number);
-    const auto& text = std::get<std::string>(cell);
+    std::string text = std::get<std::string>(cell);
+    // A spreadsheet would run a name such as =SUM(...). A year before 0, or a box, is not one.
+    if (text.find_first_of("=+-@\t") == 0 && text.find_first_not_of("0123456789+-.,:/T") != std::string::npos)
+        text.insert(0, "'");
     return text.find_first_of(",\"\r\n") == std::string::npos ? text : enclosed(text, '"', "\"\"");
 }
 
@@ -56,6 +59,11 @@ std::string textWithCommand(const Result& result, const std::string& command) {
 
 }  // namespace
 
+int columnOf(const Table& table, const std::string& name) {
+    const auto found = std::ranges::find(table.columns, name);
+    return found == table.columns.end() ? -1 : static_cast<int>(found - table.columns.begin());
+}
+
 void writeCsv(const Table& table, std::ostream& out) {
     const auto writeRow = [&](const auto& cells) {
         for (size_t k = 0; k < cells.size(); ++k) out << (k > 0 ? "," : "") << csvCell(cells[k]);
@@ -74,7 +82,15 @@ std::string commandLine(const Invocation& invocation) {
         const auto given = invocation.arguments.find(parameter.name);
         if (given == invocation.arguments.end() || given->second.empty()) continue;
         if (parameter.type != Parameter::Type::Flag) {
-            words.insert(words.end(), {"--" + parameter.name, shellWord(withoutSecrets(given->second))});
+            for (const std::string& value :
+                 parameter.repeats ? split(given->second, "\n") : std::vector{given->second}) {
+                const size_t label = parameter.type == Parameter::Type::Labelled && !isAddress(value)
+                                         ? value.find('=') + 1
+                                         : 0;
+                words.insert(words.end(),
+                             {"--" + parameter.name,
+                              shellWord(value.substr(0, label) + withoutSecrets(value.substr(label)))});
+            }
         } else if (given->second == "true") {
             words.push_back("--" + parameter.name);
         }
@@ -85,10 +101,13 @@ std::string commandLine(const Invocation& invocation) {
     return join(words, " ");
 }
 
+bool isResultFile(const std::filesystem::path& file) {
+    return isOneOf(lowerCase(file.extension().string()), {".csv", ".json", ".txt"});
+}
+
 void checkResultFile(const std::filesystem::path& file) {
     checkFolderOf(file);
-    const std::string extension = lowerCase(file.extension().string());
-    if (extension != ".csv" && extension != ".json" && extension != ".txt") {
+    if (!isResultFile(file)) {
         throw Error(file.string() + " names no format for this result", "end it with .csv, .json or .txt");
     }
 }

@@ -20,6 +20,8 @@ inline Parameter timeParameter(const std::string& byDefault = "all steps") {
                 byDefault};
 }
 
+inline Parameter meanTimeParameter() { return timeParameter("the mean of all steps"); }
+
 inline Parameter depthParameter() {
     return {.name = "depth",
             .type = Parameter::Type::Number,
@@ -28,9 +30,60 @@ inline Parameter depthParameter() {
 }
 
 inline Parameter regionParameter() {
-    return {.name = "region",
-            .type = Parameter::Type::Region,
-            .help = "A box in degrees; west greater than east crosses the dateline. Default: the whole grid"};
+    return {
+        .name = "region",
+        .type = Parameter::Type::Region,
+        .help =
+            "A box W,S,E,N, the corners of a polygon, the name of a sea, or a file of polygons or a mask as "
+            "FILE[:FEATURE]. Default: the whole grid",
+        .repeats = true};
+}
+
+inline Parameter lineParameter(bool required) {
+    return {.name = "line",
+            .type = Parameter::Type::Line,
+            .help = "Places along a line, which runs straight between them on a plain map",
+            .required = required};
+}
+
+inline Parameter numberParameter(std::string name, std::string help, std::string unit,
+                                 std::string fallback = "", std::optional<double> least = {},
+                                 std::optional<double> most = {}) {
+    return {std::move(name), Parameter::Type::Number, std::move(help), std::move(fallback),
+            false,           std::move(unit),         least,           most};
+}
+
+// The first choice is the default.
+inline Parameter choiceParameter(std::string name, std::string help, std::vector<std::string> choices) {
+    return {.name = std::move(name),
+            .type = Parameter::Type::Choice,
+            .help = std::move(help),
+            .fallback = choices[0],
+            .choices = std::move(choices)};
+}
+
+inline Parameter withHelp(Parameter parameter, std::string help) {
+    parameter.help = std::move(help);
+    return parameter;
+}
+
+inline Parameter allDepthsParameter() {
+    return withHelp(depthParameter(),
+                    "Depth below mean sea level, linear between levels. Default: all levels");
+}
+
+inline Parameter leastCountParameter() {
+    return {.name = "least",
+            .type = Parameter::Type::Integer,
+            .help = "The values that a cell needs for a mean",
+            .fallback = "1",
+            .least = 1,
+            .most = 1e9};
+}
+
+inline Parameter required(Parameter parameter) {
+    parameter.required = true;
+    return parameter;
 }
 
 }  // namespace fluxscope

@@ -1,10 +1,14 @@
 #include "analysis/operation/selection.h"
 
 #include <algorithm>
+#include <charconv>
 #include <cmath>
 
 #include "data/core/text.h"
+#include "data/field/derived.h"
 #include "data/field/fixed_depths.h"
+#include "data/field/layers.h"
+#include "data/write/excerpt.h"
 
 namespace fluxscope {
 
@@ -24,6 +28,18 @@ Place placeWithDepth(const Arguments& arguments, const std::string& name) {
     return place;
 }
 
+size_t cellHolding(const FieldInfo& field, LonLat place) {
+    if (const auto cell = field.grid->cellAt(place)) return *cell;
+    throw Error(
+        numberText(place.lon, 9) + "," + numberText(place.lat, 9) + " lies outside the grid of " + field.name,
+        "give the longitude first, and see `fluxscope info` for the grid's extent");
+}
+
+double asDecimal(float value) {
+    std::array<char, 32> text{};
+    return parseNumber({text.data(), std::to_chars(text.begin(), text.end(), value).ptr}).value_or(NAN);
+}
+
 std::string stepTime(const FieldInfo& field, int step) {
     return field.time ? timeText(*field.time, field.time->steps[step].instant) : "";
 }
@@ -39,10 +55,8 @@ LevelBlend chooseLevel(const FieldInfo& field, std::optional<double> depthM) {
         depths, [&](double depth) { return std::abs(depth - *depthM) <= 5e-6 * std::abs(depth); });
     if (same != depths.end()) return {static_cast<int>(same - depths.begin()), 0, depthM};
 
-    // The top level stands for the water above it, if that is no thicker than the next layer.
     const std::vector<double>& edges = field.depth->edgesM;
-    const bool nearSurface = depths.size() > 1 && depths[0] <= depths[1] - depths[0];
-    const double top = nearSurface ? std::min(edges.front(), 0.0) : edges.front();
+    const double top = topOf(*field.depth);
     if (*depthM < top || *depthM > edges.back()) {
         throw Error(field.name + " does not reach a depth of " + numberText(*depthM) + " m",
                     "choose one from " + numberText(top, 6) + " to " + numberText(edges.back(), 6) + " m");
@@ -54,8 +68,7 @@ LevelBlend chooseLevel(const FieldInfo& field, std::optional<double> depthM) {
 }
 
 LevelBlend chooseLevel(const FieldInfo& field, const Arguments& arguments) {
-    return chooseLevel(field,
-                       arguments.has("depth") ? std::optional(arguments.number("depth")) : std::nullopt);
+    return chooseLevel(field, arguments.numberIfGiven("depth"));
 }
 
 void readAtDepth(const Field& field, Box box, LevelBlend depth, std::span<float> values) {
@@ -72,6 +85,51 @@ void readAtDepth(const Field& field, Box box, LevelBlend depth, std::span<float>
     for (size_t k = 0; k < values.size(); ++k) values[k] += depth.below * (below[k] - values[k]);
 }
 
+FieldPtr mapAt(const FieldPtr& field, std::optional<double> depthM) {
+    const LevelBlend depth = chooseLevel(field->info(), depthM);
+    if (!field->info().depth) return field;
+    FieldInfo info = field->info();
+    info.assumptions = notesOn(info, depthM.has_value());
+    info.depth.reset();
+    info.terrainLevels = 0;
+    return cellwiseField(
+        info, [=](const Box& box, std::span<float> values) { readAtDepth(*field, box, depth, values); });
+}
+
+FieldPtr chosenSteps(const FieldPtr& field, const Arguments& arguments) {
+    return Excerpts().of(field, chooseSteps(field->info(), arguments));
+}
+
+FieldPtr chosenMaps(const Source& source, const Arguments& arguments) {
+    return mapAt(chosenSteps(source.reported(arguments.text("var")), arguments),
+                 arguments.numberIfGiven("depth"));
+}
+
+FieldPtr chosenLevels(const Source& source, const Arguments& arguments) {
+    return arguments.has("depth") ? chosenMaps(source, arguments)
+                                  : chosenSteps(source.reported(arguments.text("var")), arguments);
+}
+
+FieldPtr chosenSeries(const Source& source, const Arguments& arguments) {
+    FieldPtr field = chosenLevels(source, arguments);
+    checkDated(field->info());
+    return field;
+}
+
+void checkDated(const FieldInfo& field) {
+    if (!field.time) throw Error(field.name + " has no time axis", "choose a variable that has one");
+    if (!field.time->hasEpoch)
+        throw Error("the time of " + field.name + " has no starting date", "--set its units with a date");
+}
+
+std::string spanText(const FieldInfo& field) {
+    if (field.stepCount() == 1) return stepTime(field, 0);
+    return timeText(*field.time, field.time->steps.front().begin) + "/" +
+           timeText(*field.time, field.time->steps.back().end);
+}
+
+std::string titleText(const FieldInfo& field) { return field.longName.empty() ? field.name : field.longName; }
+
 std::vector<std::string> notesOn(const FieldInfo& field, bool depthGiven) {
     std::vector<std::string> notes = field.assumptions;
     if (!depthGiven && field.terrainLevels > 0) {
@@ -80,14 +138,6 @@ std::vector<std::string> notesOn(const FieldInfo& field, bool depthGiven) {
         notes.push_back("This is the top level, at " + numberText(field.depth->depthsM[0], 6) + " m.");
     }
     return notes;
-}
-
-std::vector<IndexRange> alignedRuns(IndexRange range, int length) {
-    std::vector<IndexRange> runs;
-    for (int at = range.first, end = range.first + range.count; at < end; at += runs.back().count) {
-        runs.push_back({at, std::min(length - at % length, end - at)});
-    }
-    return runs;
 }
 
 double bytesToRead(std::span<const FieldPtr> fields) {

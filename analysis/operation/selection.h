@@ -19,6 +19,12 @@ std::string stepTime(const FieldInfo& field, int step);
 // The place, with its own depth or that of --depth.
 Place placeWithDepth(const Arguments& arguments, const std::string& name);
 
+// Throws if the place is outside the grid.
+size_t cellHolding(const FieldInfo& field, LonLat place);
+
+// The decimal that the float stands for: widened as it is, 0.1 would print as 0.10000000149011612.
+double asDecimal(float value);
+
 // A depth, as a level and the share of the level below it.
 struct LevelBlend {
     int level = 0;
@@ -33,11 +39,27 @@ LevelBlend chooseLevel(const FieldInfo& field, const Arguments& arguments);
 // Reads the box at that depth, whatever its own level. A value is missing if either level's is.
 void readAtDepth(const Field& field, Box box, LevelBlend depth, std::span<float> values);
 
+// One depth, or the top level, as a field without depth.
+FieldPtr mapAt(const FieldPtr& field, std::optional<double> depthM);
+
+// The steps that --time names, as a field of their own.
+FieldPtr chosenSteps(const FieldPtr& field, const Arguments& arguments);
+
+// What --var, --time and --depth name. Without --depth, the first is the top level and the others all levels.
+// The last throws unless the steps have dates.
+FieldPtr chosenMaps(const Source& source, const Arguments& arguments);
+FieldPtr chosenLevels(const Source& source, const Arguments& arguments);
+FieldPtr chosenSeries(const Source& source, const Arguments& arguments);
+void checkDated(const FieldInfo& field);
+
+// Of all its steps: START/END, or the time of a lone one.
+std::string spanText(const FieldInfo& field);
+
+// Its long name, or else its name.
+std::string titleText(const FieldInfo& field);
+
 // What a user of the result should know: the reader's assumptions, and the level if it was not asked for.
 std::vector<std::string> notesOn(const FieldInfo& field, bool depthGiven);
-
-// Cuts a range at the multiples of `length`, where the blocks of the storage begin.
-std::vector<IndexRange> alignedRuns(IndexRange range, int length);
 
 // Of whole fields, once decoded.
 double bytesToRead(std::span<const FieldPtr> fields);

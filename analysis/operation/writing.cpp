@@ -1,10 +1,10 @@
 #include "analysis/operation/writing.h"
 
 #include <algorithm>
-#include <nlohmann/json.hpp>
 
 #include "analysis/operation/selection.h"
 #include "data/core/text.h"
+#include "data/source/reference.h"
 #include "data/write/field_file.h"
 
 namespace fluxscope {
@@ -33,29 +33,38 @@ Provenance provenanceOf(const Source& source, const Arguments& arguments) {
     return {arguments.command(), programVersion(), source.attributes};
 }
 
-Plan planWriting(std::vector<FieldPtr> fields, const Source& source, const Arguments& arguments,
-                 std::vector<std::string> notes) {
+void checkOutput(const Source& source, const Arguments& arguments) {
+    if (!arguments.has("output")) return;
     const std::string path = arguments.text("output");
     fieldFormatOf(path);
-    for (const std::string& file : source.files) {
+    std::vector<std::string> inputs = source.files;
+    for (const auto& [name, value] : arguments.all()) {
+        for (const std::string& piece : split(name == "output" ? "" : value, "\n=\"'"))
+            inputs.push_back(Reference(piece).path);
+    }
+    for (const std::string& file : inputs) {
         std::error_code error;
         if (std::filesystem::equivalent(file, path, error))
-            throw Error(path + " is the source itself", "choose another name");
+            throw Error(path + " is the source itself, or an input", "choose another name");
     }
-    const double bytes = bytesToRead(fields);
-    return {.runPart =
-                [fields = std::move(fields), path, provenance = provenanceOf(source, arguments)](
-                    int, const Progress& progress) {
-                    return nlohmann::json(writeFields(fields, path, provenance, progress));
-                },
-            .merge =
-                [path, notes = std::move(notes)](std::span<const nlohmann::json> parts) {
-                    Result result{.notes = notes};
-                    for (const nlohmann::json& note : parts[0]) result.notes.push_back(note);
-                    result.notes.push_back("Wrote " + path + ".");
-                    return result;
-                },
-            .bytesToRead = bytes};
+}
+
+Result written(std::span<const FieldPtr> fields, const Source& source, const Arguments& arguments,
+               std::vector<std::string> notes, const Progress& progress) {
+    const std::string path = arguments.text("output");
+    std::ranges::copy(writeFields(fields, path, provenanceOf(source, arguments), progress),
+                      std::back_inserter(notes));
+    notes.push_back("Wrote " + path + ".");
+    return {.notes = std::move(notes)};
+}
+
+Plan planWriting(std::vector<FieldPtr> fields, const SourcePtr& source, const Arguments& arguments,
+                 std::vector<std::string> notes) {
+    checkOutput(*source, arguments);
+    return {.bytesToRead = bytesToRead(fields),
+            .whole = [=, fields = std::move(fields), notes = std::move(notes)](const Progress& progress) {
+                return written(fields, *source, arguments, notes, progress);
+            }};
 }
 
 }  // namespace fluxscope

@@ -13,8 +13,14 @@ std::vector<FieldPtr> chooseFields(const Source& source, const Arguments& argume
 
 Provenance provenanceOf(const Source& source, const Arguments& arguments);
 
-// Writes the fields to --output. It is one part, on all cores, since neither format has room for two writers.
-Plan planWriting(std::vector<FieldPtr> fields, const Source& source, const Arguments& arguments,
+// Throws if --output names no format for fields, or a file that is read.
+void checkOutput(const Source& source, const Arguments& arguments);
+
+// These write the fields to --output: in one process, on all cores, since neither format has room for two
+// writers.
+Result written(std::span<const FieldPtr> fields, const Source& source, const Arguments& arguments,
+               std::vector<std::string> notes, const Progress& progress);
+Plan planWriting(std::vector<FieldPtr> fields, const SourcePtr& source, const Arguments& arguments,
                  std::vector<std::string> notes = {});
 
 }  // namespace fluxscope

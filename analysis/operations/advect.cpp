@@ -3,73 +3,24 @@
 #include <cmath>
 #include <nlohmann/json.hpp>
 
-#include "analysis/advection/drift.h"
-#include "analysis/advection/scatter.h"
+#include "analysis/advection/seeds.h"
+#include "analysis/advection/trajectories.h"
 #include "analysis/operation/parameters.h"
 #include "analysis/operation/selection.h"
+#include "analysis/operation/writing.h"
+#include "data/align/time_means.h"
 #include "data/core/memory.h"
 #include "data/core/text.h"
+#include "data/source/reference.h"
+#include "data/write/field_file.h"
 
 namespace fluxscope {
 namespace {
 
 using nlohmann::json;
-using Position = Drift::Position;
 
 constexpr double mostRows = 1e7;
 constexpr int particlesPerPart = 500'000;
-
-// The eastward current on the level nearest to a depth, which tells water from land as the kernel does.
-std::vector<float> waterAt(const Field& east, int step, double depthM) {
-    const LevelBlend blend =
-        chooseLevel(east.info(), east.info().depth ? std::optional(depthM) : std::nullopt);
-    std::vector<float> values(east.info().grid->cellCount());
-    east.read(mapBox(east.info(), step, blend.level + (blend.below > 0.5F ? 1 : 0)), values);
-    return values;
-}
-
-std::vector<Position> startsOf(const Field& east, int step, const Arguments& arguments) {
-    const FieldInfo& info = east.info();
-    const Grid& grid = *info.grid;
-    if (arguments.has("from") == arguments.has("count") ||
-        (arguments.has("from") && arguments.has("region"))) {
-        throw Error("it is not clear where the particles start",
-                    "give either --from LON,LAT,DEPTH, or --count N with an optional --region");
-    }
-    double depthM = info.depth ? info.depth->depthsM.front() : 0;
-    if (arguments.has("depth")) depthM = arguments.number("depth");
-    if (arguments.has("from")) depthM = placeWithDepth(arguments, "from").depthM.value_or(depthM);
-    if (!info.depth && depthM != 0) throw Error("the currents have no depth axis", "leave out the depth");
-    const std::vector<float> water = waterAt(east, step, depthM);
-
-    if (arguments.has("from")) {
-        const std::optional<GridPoint> at = grid.locate(arguments.place("from").at);
-        if (!at)
-            throw Error(arguments.text("from") + " lies outside the grid of the currents",
-                        "give the longitude first");
-        const auto nearest = [](double index, int count) {
-            return std::clamp<size_t>(std::max(std::lround(index), 0L), 0, count - 1);
-        };
-        if (std::isnan(water[nearest(at->j, grid.ny()) * grid.nx() + nearest(at->i, grid.nx())])) {
-            throw Error(arguments.text("from") + " is on land or below the sea floor", "start in the water");
-        }
-        return {{*at, depthM}};
-    }
-    const GeoBox box = arguments.region("region").value_or(GeoBox());
-    std::vector<double> weights = grid.coveredFractions(box);
-    for (size_t cell = 0; cell < weights.size(); ++cell)
-        weights[cell] = weights[cell] > 0 && !std::isnan(water[cell]) ? grid.cellAreasM2()[cell] : 0;
-    std::vector<Position> starts;
-    for (const GridPoint at :
-         scatterOverCells(weights, grid.nx(), static_cast<int>(arguments.number("count")),
-                          static_cast<uint32_t>(arguments.number("seed")),
-                          [&](GridPoint point) { return box.contains(grid.position(point)); })) {
-        starts.push_back({at, depthM});
-    }
-    if (starts.empty())
-        throw Error("there is no water in the region at that depth", "choose another --region or --depth");
-    return starts;
-}
 
 // The currents are held for as long as their first and last steps stand, and no longer.
 void checkReach(const FieldInfo& info, double from, double to) {
@@ -92,60 +43,80 @@ void checkReach(const FieldInfo& info, double from, double to) {
 
 struct Experiment {
     Currents currents;
-    std::vector<Position> starts;
+    Seeds seeds;
+    std::vector<FieldPtr> sampled;
     std::vector<double> times;  // to report, from the start
     Drift::Settings settings;
     bool isOffMesh = false;
+    std::string output;
+    Provenance provenance;
 
-    int partCount() const { return static_cast<int>((starts.size() - 1) / particlesPerPart + 1); }
+    int partCount() const { return static_cast<int>((seeds.starts.size() - 1) / particlesPerPart + 1); }
 
-    // For each time: i, j and depth of every particle, with nulls once it has stopped at the grid's edge.
+    // For each time, the columns of Trajectories.
     json run(int part, const Progress& progress) const {
-        const size_t first = static_cast<size_t>(part) * particlesPerPart;
-        Drift drift(
-            currents,
-            std::span(starts).subspan(first, std::min<size_t>(particlesPerPart, starts.size() - first)),
-            settings);
+        const FieldInfo& info = currents.east->info();
+        Drift::Settings own = settings;
+        own.firstParticle = part * particlesPerPart;
+        Drift drift(currents,
+                    std::span(seeds.starts)
+                        .subspan(own.firstParticle,
+                                 std::min<size_t>(particlesPerPart, seeds.starts.size() - own.firstParticle)),
+                    own);
+        // The kernel's floats hold no more than this.
+        const auto rounded = [](double value, double scale) {
+            return std::round(value * scale) / scale + 0.0;
+        };
         json reports = json::array();
         for (const double time : times) {
             drift.advanceTo(time, progress);
-            std::vector<double> report;
-            for (const auto& [at, depthM, adrift] : drift.positions())
-                report.insert(report.end(), {adrift ? at.i : NAN, at.j, depthM});
-            reports.push_back(report);
+            std::vector<LonLat> places;
+            std::vector<std::vector<double>> columns(3);
+            for (const auto& [at, depthM, adrift] : drift.positions()) {
+                places.push_back(adrift ? info.grid->position(at) : LonLat{NAN, NAN});
+                columns[0].push_back(rounded(places.back().lon, 1e6));
+                columns[1].push_back(rounded(places.back().lat, 1e6));
+                columns[2].push_back(adrift ? rounded(depthM, 1e3) : NAN);
+            }
+            for (const FieldPtr& field : sampled) {
+                std::vector<double> values = sampleAt(field, info.time, time, places, columns[2]);
+                std::ranges::transform(values, values.begin(), asDecimal);
+                columns.push_back(std::move(values));
+            }
+            if (!info.depth) std::ranges::fill(columns[2], NAN);
+            reports.push_back(columns);
             progress.advanceTo(static_cast<double>(reports.size()) / times.size());
         }
         return reports;
     }
 
-    Result merge(std::span<const json> parts) const {
+    Trajectories gather(std::span<const json> parts) const {
         const FieldInfo& info = currents.east->info();
-        Result result = {.table = {{"id", "time", "lon", "lat", "depth"}}, .notes = notesOn(info, true)};
-        const TimeAxis undated = {.hasEpoch = false};
-        std::vector<std::string> stamps;
-        stamps.reserve(times.size());
-        for (const double time : times) stamps.push_back(timeText(info.time ? *info.time : undated, time));
-        // The kernel's floats hold no more than this.
-        const auto rounded = [](double value, double scale) {
-            return std::round(value * scale) / scale + 0.0;
-        };
-        size_t stopped = 0;
-        for (double id = 0; const json& part : parts) {
-            for (size_t n = 0; n < part[0].size(); n += 3, ++id) {
-                for (size_t report = 0; report < times.size(); ++report) {
-                    const json& i = part[report][n];
-                    if (!i.is_number() || std::isnan(i.get<double>())) {
-                        ++stopped;
-                        break;
-                    }
-                    const LonLat place = info.grid->position({i, part[report][n + 1]});
-                    result.table.rows.push_back({id, stamps[report], rounded(place.lon, 1e6),
-                                                 rounded(place.lat, 1e6),
-                                                 info.depth ? rounded(part[report][n + 2], 1e3) : NAN});
+        Trajectories paths = {info.time.value_or(TimeAxis{.hasEpoch = false}), times, seeds.ids};
+        while (paths.ids.size() < seeds.starts.size()) paths.ids.emplace_back(1.0 * paths.ids.size());
+        for (const FieldPtr& field : sampled) paths.sampled.push_back(field->info());
+        paths.columns.resize(3 + sampled.size());
+        for (size_t column = 0; column < paths.columns.size(); ++column) {
+            for (const json& part : parts) {
+                for (size_t n = 0; n < part[0][0].size(); ++n) {
+                    for (const json& report : part)
+                        paths.columns[column].push_back(
+                            report[column][n].is_null() ? NAN : report[column][n].get<double>());
                 }
             }
         }
-        if (info.levelCount() > 1 && !currents.up)
+        return paths;
+    }
+
+    Result merge(std::span<const json> parts) const {
+        const FieldInfo& info = currents.east->info();
+        const Trajectories paths = gather(parts);
+        Result result = {.notes = notesOn(info, true), .plot = {Plot::Kind::Paths}};
+        result.notes.insert(result.notes.end(), seeds.notes.begin(), seeds.notes.end());
+        size_t stopped = 0;
+        for (size_t n = times.size() - 1; n < paths.columns[0].size(); n += times.size())
+            stopped += std::isnan(paths.columns[0][n]) ? 1 : 0;
+        if (info.levelCount() > 1 && !currents.up && settings.verticalDiffusivity == 0)
             result.notes.emplace_back("There is no vertical velocity, so particles keep their depth.");
         if (info.stepCount() == 1)
             result.notes.emplace_back("The currents have one step, so they are taken as steady.");
@@ -158,6 +129,12 @@ struct Experiment {
         if (stopped > 0)
             result.notes.push_back(counted(stopped, "particle") +
                                    " left the grid; such a path ends at its last time inside.");
+        if (output.empty()) {
+            result.table = paths.table();
+        } else {
+            paths.write(output, provenance);
+            result.notes.push_back("Wrote " + output + ".");
+        }
         return result;
     }
 };
@@ -173,20 +150,38 @@ Plan planAdvect(const SourcePtr& source, const Arguments& arguments) {
 
     const double every = arguments.number("every") * 3600;
     const double reports = std::ceil(std::abs(duration) / every - 1e-9);
-    if ((reports + 1) * (arguments.has("count") ? arguments.number("count") : 1) > mostRows) {
-        throw Error("the table would have more than ten million rows",
-                    "give a longer --every, or a smaller --count");
+    const auto checkRows = [&](double particles) {
+        if ((reports + 1) * particles > mostRows)
+            throw Error("the table would have more than ten million rows",
+                        "give a longer --every, or a smaller --count");
+    };
+    checkRows(arguments.numberIfGiven("count").value_or(1));
+    checkOutput(*source, arguments);
+    if (arguments.has("output") && fieldFormatOf(arguments.text("output")) != FieldFormat::Netcdf)
+        throw Error("paths are not a raster", "end the name with .nc or .csv");
+    Experiment experiment = {.currents = currents,
+                             .seeds = seedsOf(*currents.east, step, arguments),
+                             .output = arguments.text("output"),
+                             .provenance = provenanceOf(*source, arguments)};
+    checkRows(experiment.seeds.starts.size());
+    for (const std::string& name : arguments.list("sample")) {
+        experiment.sampled.push_back(upward(fieldNamedBy(*source, name)));
+        if (experiment.sampled.back()->info().stepCount() > 1)
+            onStepsOf(experiment.sampled.back(), info);  // throws if they never overlap
     }
-    Experiment experiment = {currents, startsOf(*currents.east, step, arguments)};
     for (int report = 0; report < reports; ++report)
         experiment.times.push_back(start + std::copysign(report * every, duration));
     experiment.times.push_back(start + duration);
     experiment.isOffMesh = currents.east != source->currents->east;
     // Starting CUDA takes longer than a few particles do.
     experiment.settings = {
-        experiment.starts.size() < 10'000 ? cpuBackend("").backend : preferredBackend().backend, start,
+        experiment.seeds.starts.size() < 10'000 ? cpuBackend("").backend : preferredBackend().backend,
+        start,
         arguments.has("step") ? arguments.number("step") * 60 : defaultStepSeconds(*info.grid),
-        memoryBudget()};
+        memoryBudget(),
+        arguments.number("diffusivity"),
+        info.levelCount() > 1 ? arguments.number("vertical-diffusivity") : 0,
+        static_cast<uint32_t>(arguments.number("seed"))};
 
     const auto shared = std::make_shared<const Experiment>(std::move(experiment));
     const auto run = [shared](int part, const Progress& progress) {
@@ -214,39 +209,53 @@ const Registration registration({
     .name = "advect",
     .summary =
         "The paths of particles in the currents, by fourth-order Runge-Kutta in three dimensions and time",
-    .parameters = {{.name = "from", .type = Type::Place, .help = "Where one particle starts"},
-                   {.name = "count",
-                    .type = Type::Integer,
-                    .help = "Or this many, spread evenly over the water of the region",
-                    .least = 1,
-                    .most = 5e6},
-                   regionParameter(),
-                   depthParameter(),
-                   timeParameter("the first step, or going back the last"),
-                   {.name = "days",
-                    .type = Type::Number,
-                    .help = "How long they drift; negative goes back in time",
-                    .required = true,
-                    .least = -1e6,
-                    .most = 1e6},
-                   {.name = "every",
-                    .type = Type::Number,
-                    .help = "The time between the rows of a path",
-                    .fallback = "24",
-                    .unit = "hours",
-                    .least = 0.01},
-                   {.name = "step",
-                    .type = Type::Number,
-                    .help =
-                        "The longest time step. Default: half a typical cell at 1 m/s, and at most an hour",
-                    .unit = "minutes",
-                    .least = 0.01},
-                   {.name = "seed",
-                    .type = Type::Integer,
-                    .help = "Picks the random starts",
-                    .fallback = "1",
-                    .least = 0,
-                    .most = 4e9}},
+    .parameters =
+        {{.name = "from", .type = Type::Place, .help = "Where one particle starts"},
+         {.name = "seeds",
+          .type = Type::Table,
+          .help = "Or a table of places, with the columns lon and lat, and perhaps depth and id"},
+         {.name = "count",
+          .type = Type::Integer,
+          .help = "Or this many, spread evenly over the water of the region or along the line",
+          .least = 1,
+          .most = 5e6},
+         regionParameter(),
+         lineParameter(false),
+         depthParameter(),
+         timeParameter("the first step, or going back the last"),
+         {.name = "days",
+          .type = Type::Number,
+          .help = "How long they drift; negative goes back in time",
+          .required = true,
+          .least = -1e6,
+          .most = 1e6},
+         {.name = "every",
+          .type = Type::Number,
+          .help = "The time between the rows of a path",
+          .fallback = "24",
+          .unit = "hours",
+          .least = 0.01},
+         {.name = "step",
+          .type = Type::Number,
+          .help = "The longest time step. Default: half a typical cell at 1 m/s, and at most an hour",
+          .unit = "minutes",
+          .least = 0.01},
+         numberParameter("diffusivity", "Of a random walk in the horizontal", "m2 s-1", "0", 0, 1e6),
+         numberParameter("vertical-diffusivity", "Of one in the vertical", "m2 s-1", "0", 0, 100),
+         {.name = "sample",
+          .type = Type::Input,
+          .help = "A variable to read along the paths",
+          .repeats = true},
+         {.name = "seed",
+          .type = Type::Integer,
+          .help = "Picks the random starts and the random walk",
+          .fallback = "1",
+          .least = 0,
+          .most = 4e9},
+         {.name = "output",
+          .type = Type::File,
+          .help = "Write the paths as CF trajectories (.nc), or their table to a .csv, .json or .txt file. "
+                  "Default: the table, to standard output"}},
     .plan = planAdvect,
 });
 

@@ -2,19 +2,21 @@
 #include <algorithm>
 #include <cmath>
 
+#include "analysis/inputs/inputs.h"
 #include "analysis/operation/parameters.h"
 #include "analysis/sums/area_sums.h"
 #include "data/core/text.h"
+#include "data/field/derived.h"
+#include "data/time/periods.h"
 #include "data/units/carbon_flux.h"
 
 namespace fluxscope {
 namespace {
 
-constexpr double gramsPerTeragram = 1e12;
 constexpr double leastCoverage = 0.95;
 
 // One row of the table.
-struct Period {
+struct Row {
     std::string name;
     StepRange steps;
     double gapSeconds = 0;  // within it, for which the source has no step
@@ -26,52 +28,95 @@ struct Totals {
     double netTgPerYear = NAN;
     double areaM2 = 0;
     double coverage = 0;
+    double pco2ErrorTg = 0;
+    double pco2ErrorTgPerYear = 0;
 };
 
 // Rounded down, so that a shortfall never reads as 95% or 100%.
 std::string percent(double share) { return numberText(std::floor(share * 1000 + 1e-7) / 10) + "%"; }
 
-FieldPtr chooseFlux(const Source& source, const Arguments& arguments) {
-    if (arguments.has("var")) return source.field(arguments.text("var"));
-    std::vector<FieldPtr> fluxes = source.fields;
-    std::erase_if(fluxes, [](const FieldPtr& field) { return !looksLikeCarbonFlux(field->info()); });
-    return fluxes.size() == 1 ? fluxes[0] : source.field("");
+// Its cells count by their share of sea, and its regions by their share of that.
+CoversPtr coversOfSea(const FieldInfo& flux, const Source& source, const Arguments& arguments) {
+    FieldInfo like = flux;
+    like.time.reset();
+    const FieldPtr fraction = Inputs(source, arguments, like).get("sea-fraction", quantities::fraction);
+    std::vector<Region> regions = arguments.regions();
+    for (Region& region : regions) region = relativeToSea(region);
+    return std::make_shared<const Covers>(flux, regions, valuesIn(*fraction, mapBox(like, 0)));
 }
 
 class Budget {
 public:
-    Budget(FieldPtr field, Arguments arguments)
-        : field_(std::move(field)),
+    Budget(const Source& source, Arguments arguments)
+        : field_(source.field(arguments.has("var") ? arguments.text("var") : onlyCarbonFlux(source))),
           arguments_(std::move(arguments)),
           scale_(info()),
           steps_(chooseSteps(info(), arguments_)),
           timed_(info().time && step(steps_.first).durationSeconds() > 0) {
+        covers_ = arguments_.has("sea-fraction") ? coversOfSea(info(), source, arguments_)
+                                                 : Covers::of(info(), arguments_);
+        for (const FieldPtr& other : source.fields) {
+            if (other->info().attribute("error_of") == info().name && other->info().units == info().units)
+                pco2Error_ = other;
+        }
+        if (info().attributes.contains("k_error_percent")) {
+            const auto percent = parseNumber(info().attribute("k_error_percent"));
+            if (!percent || !(*percent >= 0))
+                throw Error("the k_error_percent of " + info().name + " is not a number", "--set it to one");
+            kError_ = *percent / 100;
+        }
         if (!timed_) return;
         throwIfStepsOverlap();
         findGaps();
     }
 
     SumRequest request() const {
-        return {field_, steps_, chooseLevel(info(), arguments_), arguments_.region("region"), true};
+        return {pco2Error_ ? std::vector{field_, pco2Error_} : std::vector{field_}, steps_,
+                chooseLevel(info(), arguments_), covers_, true};
     }
 
     Result finish(const AreaSums& sums) const {
-        Result result{.table = {{"period", "net_TgC", "uptake_TgC", "release_TgC", "net_TgC_per_yr",
-                                 "area_km2", "coverage"}},
-                      .notes = notesOn(info(), arguments_.has("depth"))};
+        Result result{.table = covers_->table({"period", "net_TgC", "uptake_TgC", "release_TgC",
+                                               "net_TgC_per_yr", "area_km2", "coverage"}),
+                      .notes = notesOn(info(), arguments_.has("depth")),
+                      .plot = plot(),
+                      .outlines = covers_->outlines()};
+        if (arguments_.has("sea-fraction"))
+            std::erase_if(result.notes,
+                          [](const std::string& note) { return contains(note, "count as all sea"); });
+        if (kError_)
+            result.table.columns.insert(result.table.columns.end(),
+                                        {"uncertainty_TgC", "uncertainty_TgC_per_yr"});
         std::pair<double, std::string> worst(1, "");
-        for (const Period& period : periods()) {
-            const Totals totals = totalsOf(period, sums);
-            if (totals.coverage < worst.first) worst = {totals.coverage, period.name};
-            result.table.rows.push_back({period.name, totals.uptakeTg + totals.releaseTg, totals.uptakeTg,
-                                         totals.releaseTg, totals.netTgPerYear, totals.areaM2 / 1e6,
-                                         totals.coverage});
+        const std::vector<Row> rows = periods();
+        for (size_t region = 0; region < covers_->count(); ++region) {
+            for (const Row& period : rows) {
+                const Totals totals = totalsOf(period, sums, region);
+                const bool hasDomain = sums.domainsM2[region] > 0;
+                if (hasDomain && totals.coverage < worst.first)
+                    worst = {totals.coverage,
+                             period.name + (covers_->count() > 1 ? " in " + covers_->name(region) : "")};
+                const double netTg = totals.uptakeTg + totals.releaseTg;
+                std::vector<Cell> cells = {period.name,
+                                           netTg,
+                                           totals.uptakeTg,
+                                           totals.releaseTg,
+                                           totals.netTgPerYear,
+                                           totals.areaM2 / 1e6,
+                                           hasDomain ? totals.coverage : NAN};
+                if (kError_)
+                    cells.insert(cells.end(),
+                                 {std::hypot(*kError_ * netTg, totals.pco2ErrorTg),
+                                  std::hypot(*kError_ * totals.netTgPerYear, totals.pco2ErrorTgPerYear)});
+                covers_->addRow(result.table, region, std::move(cells));
+            }
         }
+        if (kError_) result.notes.push_back(uncertaintyNote(100 * *kError_, pco2Error_ != nullptr));
         const std::string shortfall = "only " + percent(worst.first) + " of " + worst.second + " is observed";
         if (worst.first < leastCoverage - 1e-9 && !arguments_.has("gaps")) {
             throw Error("the coverage of " + info().name + " has gaps: " + shortfall,
-                        "choose --gaps observed to sum what there is, or --gaps scale to fill the gaps with "
-                        "its mean");
+                        "choose --gaps observed to sum what there is or --gaps scale to fill the gaps with "
+                        "its mean, or run `fluxscope fill` first");
         }
         if (worst.first < 1) {
             result.notes.push_back(
@@ -84,11 +129,10 @@ public:
 
 private:
     const FieldInfo& info() const { return field_->info(); }
-    Calendar calendar() const { return info().time->calendar; }
+
     const TimeStep& step(int index) const { return info().time->steps[index]; }
     int endStep() const { return steps_.first + steps_.count; }
     bool scaled() const { return arguments_.text("gaps") == "scale"; }
-    int yearOf(double seconds) const { return toDate(calendar(), seconds).year; }
 
     std::string spanText(Interval span) const {
         return timeText(*info().time, span.begin) + "/" + timeText(*info().time, span.end);
@@ -125,63 +169,78 @@ private:
         return seconds;
     }
 
-    std::vector<Period> years() const {
-        if (!info().time->hasEpoch)
-            throw Error("the time axis has no starting date, and so no years", "--set its units with a date");
+    std::vector<Row> calendarPeriods(Period kind) const {
         const bool gapFirst = !gaps_.empty() && gaps_.front().begin == span_.begin;
         const bool gapLast = !gaps_.empty() && gaps_.back().end == span_.end;
-        const int first = yearOf(gapFirst ? span_.begin : step(steps_.first).instant);
-        const int last = yearOf(gapLast ? span_.end - 1 : step(endStep() - 1).instant);
-        std::vector<Period> periods;
-        for (int year = first, k = steps_.first; year <= last; ++year) {
-            const Interval whole{monthStart(calendar(), year, 1), monthStart(calendar(), year + 1, 1)};
-            const std::string start = isoTime(calendar(), whole.begin);
-            Period period{start.substr(0, start.find('-', 1)), {k, 0}, gapSecondsIn(whole)};
-            for (; k < endStep() && step(k).instant < whole.end; ++k) ++period.steps.count;
+        std::vector<Row> rows;
+        for (const auto& [name, whole, steps] :
+             periodsOf(*info().time, steps_, kind, gapFirst ? span_.begin : step(steps_.first).instant,
+                       gapLast ? span_.end - 1 : step(endStep() - 1).instant)) {
             // A year in the midst of one long step has nothing of its own.
-            if (period.steps.count > 0 || period.gapSeconds > 0) periods.push_back(period);
+            if (steps.empty() && gapSecondsIn(whole) == 0) continue;
+            rows.push_back(
+                {name, {steps.empty() ? 0 : steps[0], static_cast<int>(steps.size())}, gapSecondsIn(whole)});
         }
-        return periods;
+        return rows;
     }
 
-    std::vector<Period> periods() const {
+    bool isByCalendar() const {
+        return info().time && isOneOf(arguments_.text("by"), {"month", "season", "year"});
+    }
+
+    Plot plot() const {
+        const bool bySteps = timed_ && steps_.count > 1 && arguments_.text("by") != "all";
+        const std::string x = covers_->count() > 1 && !bySteps ? "region" : "period";
+        if (!timed_) return {Plot::Kind::Bars, x, {"net_TgC_per_yr"}, "", "", "Into the air", "Tg C yr-1"};
+        if (covers_->count() > 1 && bySteps)
+            return {Plot::Kind::Lines, x, {"net_TgC"}, "region", "", "Into the air", "Tg C"};
+        return {Plot::Kind::Budget, x,     {"net_TgC", "uptake_TgC", "release_TgC"}, "", "",
+                "Into the air",     "Tg C"};
+    }
+
+    std::vector<Row> periods() const {
         const std::string by = arguments_.text("by");
-        if (by == "year" && info().time) return years();
+        if (isByCalendar()) return calendarPeriods(periodNamed(by));
         if (by == "all" && timed_) return {{spanText(span_), steps_, gapSecondsIn(span_)}};
-        std::vector<Period> periods;
+        std::vector<Row> periods;
         for (int k = steps_.first; k < endStep(); ++k) periods.push_back({stepTime(info(), k), {k, 1}});
         return periods;
     }
 
-    Totals totalsOf(const Period& period, const AreaSums& sums) const {
+    Totals totalsOf(const Row& period, const AreaSums& sums, size_t region) const {
+        const double domainM2 = sums.domainsM2[region];
         double seconds = period.gapSeconds;
         double observedSeconds = 0;
         double observedYears = 0;  // for a rate per month, twelve months make one
         double areaSeconds = 0;
         double uptakeGrams = 0;
         double releaseGrams = 0;
+        double errorGrams = 0;
         for (int k = period.steps.first; k < period.steps.first + period.steps.count; ++k) {
             // A step of unknown length is given any, since only its rate is reported.
             const double duration = timed_ ? step(k).durationSeconds() : 1;
-            const MapSums& map = sums.steps[k - steps_.first];
+            const MapSums& map = sums.at(k - steps_.first, region);
             seconds += duration;
             if (map.areaM2 == 0) continue;
             observedSeconds += duration;
             areaSeconds += map.areaM2 * duration;
             const double perValue = timed_ ? scale_.over({step(k).begin, step(k).end}) : scale_.perYear();
             observedYears += perValue / scale_.perYear();
-            const double grams = perValue * (scaled() ? sums.domainM2 / map.areaM2 : 1);
+            const double grams = perValue * (scaled() ? domainM2 / map.areaM2 : 1);
             uptakeGrams += grams * (grams > 0 ? map.negative : map.positive);
             releaseGrams += grams * (grams > 0 ? map.positive : map.negative);
+            if (pco2Error_) errorGrams += std::abs(grams) * sums.at(k - steps_.first, region, 1).positive;
         }
         if (observedSeconds == 0) return {};
 
-        Totals totals{.areaM2 = scaled() ? sums.domainM2 : areaSeconds / observedSeconds,
-                      .coverage = areaSeconds / (sums.domainM2 * seconds)};
+        Totals totals{.areaM2 = scaled() ? domainM2 : areaSeconds / observedSeconds,
+                      .coverage = areaSeconds / (domainM2 * seconds)};
         if (totals.coverage > 1 - 1e-9) totals.coverage = 1;  // the two areas are summed in different orders
         totals.netTgPerYear = (uptakeGrams + releaseGrams) / gramsPerTeragram / observedYears;
+        totals.pco2ErrorTgPerYear = errorGrams / gramsPerTeragram / observedYears;
         if (!timed_) return totals;
         const double stretch = scaled() ? seconds / observedSeconds : 1;
+        totals.pco2ErrorTg = errorGrams * stretch / gramsPerTeragram;
         totals.uptakeTg = uptakeGrams * stretch / gramsPerTeragram;
         totals.releaseTg = releaseGrams * stretch / gramsPerTeragram;
         return totals;
@@ -197,13 +256,14 @@ private:
                             std::to_string(sums.stepsSurveyed) + " of the " +
                             counted(info().stepCount(), "step") + ".");
         }
-        const auto isNewYear = [&](double seconds) {
-            return seconds == monthStart(calendar(), yearOf(seconds), 1);
+        const std::string by = arguments_.text("by");
+        const auto beginsOne = [&](double seconds) {
+            return periodsOf(*info().time, {}, periodNamed(by), seconds, seconds)[0].span.begin == seconds;
         };
         const auto asked = requestedInterval(*info().time, arguments_.text("time"));
-        if (arguments_.text("by") == "year" && !(isNewYear(span_.begin) && isNewYear(span_.end))) {
-            notes.push_back("The first or the last year is not whole: the steps cover " + spanText(span_) +
-                            ".");
+        if (isByCalendar() && !(beginsOne(span_.begin) && beginsOne(span_.end))) {
+            notes.push_back("The first or the last " + by + " is not whole: the steps cover " +
+                            spanText(span_) + ".");
         } else if (asked && (asked->begin != span_.begin || asked->end != span_.end)) {
             notes.push_back("The steps cover " + spanText(span_) +
                             ", which differs from the dates asked for.");
@@ -215,32 +275,37 @@ private:
     CarbonFluxScale scale_;
     StepRange steps_;
     bool timed_;  // whether the steps have lengths; only a lone step can lack one
+    CoversPtr covers_;
+    std::optional<double> kError_;  // as a share, if the flux states one
+    FieldPtr pco2Error_;            // null unless the source has one
     Interval span_;
     std::vector<Interval> gaps_;
 };
 
 Plan planBudget(const SourcePtr& source, const Arguments& arguments) {
-    const auto budget = std::make_shared<const Budget>(chooseFlux(*source, arguments), arguments);
+    const auto budget = std::make_shared<const Budget>(*source, arguments);
     return planAreaSums(budget->request(), std::bind_front(&Budget::finish, budget));
 }
 
 const Registration registration({
     .name = "budget",
     .summary = "The carbon that a flux carries through a region, in Tg C, positive into the air",
-    .parameters = {variableParameter(),
-                   timeParameter(),
-                   depthParameter(),
-                   regionParameter(),
-                   {.name = "by",
-                    .type = Parameter::Type::Choice,
-                    .help = "One row for each step, for each calendar year, or for all",
-                    .fallback = "all",
-                    .choices = {"step", "year", "all"}},
-                   {.name = "gaps",
-                    .type = Parameter::Type::Choice,
-                    .help =
-                        "Sum only what is observed, or fill gaps with its mean. Needed under 95% coverage",
-                    .choices = {"observed", "scale"}}},
+    .parameters =
+        {variableParameter(),
+         timeParameter(),
+         depthParameter(),
+         regionParameter(),
+         {.name = "by",
+          .type = Parameter::Type::Choice,
+          .help = "One row for each step, calendar month, season or year, or for all",
+          .fallback = "all",
+          .choices = {"step", "month", "season", "year", "all"}},
+         {.name = "gaps",
+          .type = Parameter::Type::Choice,
+          .help = "Sum only what is observed, or fill gaps with its mean. Needed under 95% coverage",
+          .choices = {"observed", "scale"}},
+         inputParameter("sea-fraction", "The share of each cell that is sea, for a flux per area of sea",
+                        quantities::fraction)},
     .plan = planBudget,
 });
 

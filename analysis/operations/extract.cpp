@@ -34,9 +34,9 @@ private:
 
 Plan planExtract(const SourcePtr& source, const Arguments& arguments) {
     const bool maps = fieldFormatOf(arguments.text("output")) == FieldFormat::GeoTiff;
-    const auto depthM = arguments.has("depth") ? std::optional(arguments.number("depth")) : std::nullopt;
+    const auto depthM = arguments.numberIfGiven("depth");
     std::vector<FieldPtr> fields = chooseFields(*source, arguments);
-    Excerpts excerpts(arguments.region("region"));
+    Excerpts excerpts(arguments.region());
     std::vector<std::string> notes;
     for (FieldPtr& field : fields) {
         for (const std::string& note : notesOn(field->info(), depthM || !maps)) {
@@ -49,12 +49,7 @@ Plan planExtract(const SourcePtr& source, const Arguments& arguments) {
         }
         field = excerpts.of(field, chooseSteps(field->info(), arguments));
     }
-    return planWriting(std::move(fields), *source, arguments, std::move(notes));
-}
-
-Parameter withHelp(Parameter parameter, std::string help) {
-    parameter.help = std::move(help);
-    return parameter;
+    return planWriting(std::move(fields), source, arguments, std::move(notes));
 }
 
 const Registration registration({

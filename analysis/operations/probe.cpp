@@ -1,7 +1,5 @@
 // The series of a variable at one place.
 #include <algorithm>
-#include <array>
-#include <charconv>
 #include <cmath>
 #include <nlohmann/json.hpp>
 
@@ -13,12 +11,6 @@ namespace fluxscope {
 namespace {
 
 using nlohmann::json;
-
-// The decimal that the float stands for: widened as it is, 0.1 would print as 0.10000000149011612.
-double asDecimal(float value) {
-    std::array<char, 32> text{};
-    return parseNumber({text.data(), std::to_chars(text.begin(), text.end(), value).ptr}).value_or(NAN);
-}
 
 struct Probe {
     FieldPtr field;
@@ -46,7 +38,13 @@ struct Probe {
 
     Result merge(std::span<const json> parts) const {
         const FieldInfo& info = field->info();
-        Result result{.table = {{"time", "value", "units"}}, .notes = notesOn(info, depthGiven)};
+        Result result{.table = {{"time", "value", "units"}},
+                      .notes = notesOn(info, depthGiven),
+                      .plot = {.kind = Plot::Kind::Lines,
+                               .x = "time",
+                               .y = {"value"},
+                               .title = titleText(info),
+                               .units = info.units}};
         bool any = false;
         int step = steps.first;
         for (const json& part : parts) {
@@ -67,18 +65,14 @@ Plan planProbe(const SourcePtr& source, const Arguments& arguments) {
     const FieldPtr field = source->reported(arguments.text("var"));
     const FieldInfo& info = field->info();
     const Place place = placeWithDepth(arguments, "at");
-    const auto cell = info.grid->cellAt(place.at);
-    if (!cell) {
-        throw Error(arguments.text("at") + " lies outside the grid of " + info.name,
-                    "give the longitude first, and see `fluxscope info` for the grid's extent");
-    }
+    const size_t cell = cellHolding(info, place.at);
     const StepRange steps = chooseSteps(info, arguments);
     const auto probe = std::make_shared<const Probe>(Probe{
         .field = field,
         .steps = steps,
         .runs = alignedRuns({steps.first, steps.count}, info.block.steps * std::max(8 / info.block.steps, 1)),
-        .i = static_cast<int>(*cell % info.grid->nx()),
-        .j = static_cast<int>(*cell / info.grid->nx()),
+        .i = static_cast<int>(cell % info.grid->nx()),
+        .j = static_cast<int>(cell / info.grid->nx()),
         .depth = chooseLevel(info, place.depthM),
         .depthGiven = place.depthM.has_value(),
     });

@@ -3,27 +3,98 @@
 #include <format>
 
 #include "data/core/text.h"
+#include "data/source/reference.h"
 #include "data/ssh/far_source.h"
 
 namespace fluxscope {
+
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(LonLat, lon, lat)
+
 namespace {
 
-Message toMessage(const Result& result) {
+Message toMessage(const Table& table) {
     Message cells = Message::array();
-    for (const std::vector<Cell>& row : result.table.rows) {
+    for (const std::vector<Cell>& row : table.rows) {
         for (const Cell& cell : row) std::visit([&](const auto& value) { cells.push_back(value); }, cell);
     }
-    return {result.table.columns, cells, result.text, result.notes};
+    return Message::array({table.columns, cells});
 }
 
-Result resultFrom(const Message& message) {
-    Result result = {.table = {message.at(0)}, .text = message.at(2), .notes = message.at(3)};
-    auto& [columns, rows] = result.table;
+Table tableFrom(const Message& message) {
+    Table table = {message.at(0)};
+    auto& [columns, rows] = table;
     for (const Message& cell : message.at(1)) {
         if (rows.empty() || rows.back().size() == columns.size()) rows.emplace_back();
         rows.back().push_back(cell.is_string() ? Cell(cell.get<std::string>()) : Cell(cell.get<double>()));
     }
-    return result;
+    return table;
+}
+
+Message toMessage(const Result& result) {
+    const Plot& plot = result.plot;
+    return {
+        toMessage(result.table),
+        result.text,
+        result.notes,
+        result.outlines,
+        {plot.kind, plot.x, plot.y, plot.series, plot.value, plot.title, plot.units, toMessage(plot.table)}};
+}
+
+Result resultFrom(const Message& message) {
+    const Message& plot = message.at(4);
+    return {.table = tableFrom(message.at(0)),
+            .text = message.at(1),
+            .notes = message.at(2),
+            .plot = {plot.at(0), plot.at(1), plot.at(2), plot.at(3), plot.at(4), plot.at(5), plot.at(6),
+                     tableFrom(plot.at(7))},
+            .outlines = message.at(3)};
+}
+
+bool isOnHost(const std::string& path, const FarSource& far) {
+    return schemeOf(path) == "ssh" && SshTarget(Address(path)).address() == far.target().address();
+}
+
+// A value as the far side must be given it; nothing if it names a file that only this side can read.
+std::optional<std::string> farValue(const Parameter& parameter, const std::string& text,
+                                    const Source& source) {
+    using Type = Parameter::Type;
+    if (parameter.type == Type::Table ||
+        (parameter.type == Type::Formula && text.find_first_of("\"'") != std::string::npos))
+        return {};
+    if (parameter.type != Type::Input && parameter.type != Type::Labelled && parameter.type != Type::Region)
+        return text;
+    const size_t label = parameter.type == Type::Labelled ? text.find('=') + 1 : 0;
+    const Reference reference(text.substr(label));
+    if (!parseNumbers(text).empty() || !reference.namesFile()) return text;
+    if (parameter.type == Type::Region && !isAddress(reference.path)) {
+        const std::vector<Region> regions = regionsFromText(text, source.spec.overrides);
+        return regions[0].shape ? std::optional(asGeoJson(regions)) : std::nullopt;
+    }
+    const auto isOverridden = [&](const auto& entry) {
+        return entry.first.starts_with(reference.path + ":");
+    };
+    if (!isOnHost(reference.path, *source.far) || std::ranges::any_of(source.spec.overrides, isOverridden))
+        return {};
+    const std::string path = farPathOf(Address(reference.path));
+    return text.substr(0, label) + path.substr(path.starts_with("~/") ? 2 : 0) +
+           text.substr(label + reference.path.size());
+}
+
+// False if the operation cannot run there.
+bool translate(std::map<std::string, std::string>& arguments, const Operation& declared,
+               const Source& source) {
+    for (const Parameter& parameter : declared.parameters) {
+        if (!arguments.contains(parameter.name) || arguments[parameter.name].empty()) continue;
+        std::string& text = arguments[parameter.name];
+        std::vector<std::string> values = parameter.repeats ? split(text, "\n") : std::vector{text};
+        for (std::string& value : values) {
+            const std::optional<std::string> far = farValue(parameter, value, source);
+            if (!far) return false;
+            value = *far;
+        }
+        text = join(values, "\n");
+    }
+    return true;
 }
 
 // A login node is shared, so long work is sent to the queue.
@@ -50,22 +121,28 @@ std::string underHome(const std::string& path) {
     return home && path.starts_with("~/") ? home + path.substr(1) : path;
 }
 
-Result runOverSsh(const Invocation& invocation, const SourcePtr& source, const Progress& progress) {
+Result runOverSsh(const Invocation& invocation, const SourcePtr& source, const Progress& progress,
+                  bool wantsMaps) {
     const FarSource& far = *source->far;
     const Profile profile = profileOf(far.target().host);
     const double mostBytes = profile.readLimitGb * 1e9;
     Invocation there = {invocation.operation, far.farSpec(), invocation.arguments};
-    if (const auto output = there.arguments.find("output"); output != there.arguments.end()) {
-        if (!isAddress(output->second)) {
-            const Plan plan = planOf(invocation, source);
-            if (plan.bytesToRead > mostBytes) throw overLimit(plan.bytesToRead, there, profile);
-            return runPlan(plan, *source, progress);
-        }
-        if (schemeOf(output->second) != "ssh" ||
-            SshTarget(Address(output->second)).address() != far.target().address())
-            throw Error(withoutSecrets(output->second) + " is not on the source's host",
+    const std::string output = there.arguments.contains("output") ? there.arguments["output"] : "";
+    const Operation& declared = operation(invocation.operation);
+    const bool canRunThere = translate(there.arguments, declared, *source);
+    if (isAddress(output)) {
+        if (!isOnHost(output, far))
+            throw Error(withoutSecrets(output) + " is not on the source's host",
                         "write there, or to a local file");
-        output->second = farPathOf(Address(output->second));
+        if (!canRunThere)
+            throw Error("some inputs are not on the host of " + withoutSecrets(output),
+                        "copy them there, or write to a local file");
+        there.arguments["output"] = farPathOf(Address(output));
+    } else if (!output.empty() || !canRunThere || (wantsMaps && mayWrite(declared))) {
+        const Plan plan = planOf(invocation, source);
+        if (plan.bytesToRead > mostBytes)
+            throw overLimit(plan.bytesToRead, {there.operation, there.source, invocation.arguments}, profile);
+        return runPlan(plan, *source, progress);
     }
     const Message reply = far.ask({{"ask", "run"},
                                    {"operation", there.operation},

@@ -8,7 +8,8 @@ namespace fluxscope {
 
 // Runs it on the source's host, unless it writes a file here. Throws if it would read more than the host's
 // profile allows.
-Result runOverSsh(const Invocation& invocation, const SourcePtr& source, const Progress& progress);
+Result runOverSsh(const Invocation& invocation, const SourcePtr& source, const Progress& progress,
+                  bool wantsMaps);
 
 // The far side's part.
 Message answerRun(const Message& request, const SourcePtr& source, const Progress& progress);

@@ -6,8 +6,6 @@
 #include <nlohmann/json.hpp>
 #include <numbers>
 
-#include "data/core/text.h"
-
 namespace fluxscope {
 namespace {
 
@@ -17,45 +15,6 @@ constexpr size_t valuesPerRead = size_t{8} << 20;
 // Beyond this much reading outside the steps that were asked for, the domain comes from a sample.
 constexpr size_t surveyValues = size_t{1} << 28;
 constexpr size_t leastSurveySteps = 24;
-
-// The smallest box of cells that holds the region, and the area of each that lies within it.
-struct Weights {
-    IndexRange j;
-    IndexRange i;
-    std::vector<double> areasM2;
-};
-
-Weights weightsOf(const FieldInfo& field, const std::optional<GeoBox>& region) {
-    const Grid& grid = *field.grid;
-    const std::span<const double> areas = grid.cellAreasM2();
-    if (!region) return {{0, grid.ny()}, {0, grid.nx()}, {areas.begin(), areas.end()}};
-
-    const std::vector<double> fractions = grid.coveredFractions(*region);
-    const size_t nx = grid.nx();
-    int west = grid.nx(), east = -1, south = grid.ny(), north = -1;
-    for (int j = 0; j < grid.ny(); ++j) {
-        for (int i = 0; i < nx; ++i) {
-            if (fractions[j * nx + i] == 0) continue;
-            west = std::min(west, i);
-            east = std::max(east, i);
-            south = std::min(south, j);
-            north = j;
-        }
-    }
-    if (east < 0) {
-        const GeoBox box = grid.extent();
-        throw Error("the region lies outside the grid of " + field.name,
-                    "choose one within " + join(std::array{numberText(box.west, 6), numberText(box.south, 6),
-                                                           numberText(box.east, 6), numberText(box.north, 6)},
-                                                ","));
-    }
-    Weights weights{{south, north - south + 1}, {west, east - west + 1}};
-    for (size_t j = south; j <= north; ++j) {
-        for (size_t i = west; i <= east; ++i)
-            weights.areasM2.push_back(areas[j * nx + i] * fractions[j * nx + i]);
-    }
-    return weights;
-}
 
 // Six flags, each all zeros or all ones, to a printable character, so that any executor can carry them.
 std::string packFlags(std::vector<int8_t> flags) {
@@ -81,15 +40,14 @@ std::vector<IndexRange> scattered(const std::vector<IndexRange>& runs, size_t wa
 
 class Pass {
 public:
-    explicit Pass(SumRequest request)
-        : request_(std::move(request)), weights_(weightsOf(request_.field->info(), request_.region)) {
+    explicit Pass(SumRequest request) : request_(std::move(request)), bounds_(request_.covers->bounds()) {
         // Whole blocks of the storage where memory allows, so that none is decoded twice.
-        const FieldInfo& info = request_.field->info();
+        const FieldInfo& info = request_.fields[0]->info();
         const size_t perBand =
-            static_cast<size_t>(std::min(info.block.rows, weights_.j.count)) * weights_.i.count;
+            static_cast<size_t>(std::min(info.block.rows, bounds_.j.count)) * bounds_.i.count;
         const int steps = std::clamp<size_t>(2 * valuesPerRead / perBand, 1, info.block.steps);
         const size_t bands = std::max<size_t>(valuesPerRead / (perBand * steps), 1);
-        bands_ = alignedRuns(weights_.j, std::min<size_t>(bands * info.block.rows, info.grid->ny()));
+        bands_ = alignedRuns(bounds_.j, std::min<size_t>(bands * info.block.rows, info.grid->ny()));
 
         const auto [first, count] = request_.steps;
         runs_ = alignedRuns({first, count}, steps);
@@ -106,70 +64,85 @@ public:
     double bytesRead() const {
         double bytes = 0;
         for (const IndexRange run : runs_)
-            bytes += bytesToRead(request_.field->info(), {run, {}, weights_.j, weights_.i});
-        return bytes;
+            bytes += bytesToRead(request_.fields[0]->info(), {run, {}, bounds_.j, bounds_.i});
+        return bytes * request_.fields.size();
     }
 
     json run(int part, const Progress& progress) const {
         const auto runs = shareOf(runs_, part, partCount());
-        const size_t width = weights_.i.count;
-        std::vector<int8_t> seen(weights_.areasM2.size());
+        const size_t regions = request_.covers->count();
+        const size_t fields = request_.fields.size();
+        std::vector<int8_t> seen(request_.findDomain ? bounds_.size() : 0);
         std::vector<float> buffer;
         std::vector<double> numbers;
         double reads = 0;
         for (const IndexRange run : runs) {
-            std::vector<MapSums> sums(run.count);
+            std::vector<MapSums> sums(run.count * fields * regions);
             for (const IndexRange band : bands_) {
                 progress.advanceTo(reads++ / (runs.size() * bands_.size()));
-                const Box box{run, {}, band, weights_.i};
+                const Box box{run, {}, band, bounds_.i};
                 buffer.resize(std::max(buffer.size(), box.size()));
-                const auto values = std::span(buffer).first(box.size());
-                readAtDepth(*request_.field, box, request_.depth, values);
-                for (size_t row = 0; row * width < values.size(); ++row) {
-                    const size_t cell = (band.first - weights_.j.first + row % band.count) * width;
-                    addRow(values.subspan(row * width, width), &weights_.areasM2[cell], &seen[cell],
-                           sums[row / band.count]);
+                for (size_t field = 0; field < fields; ++field) {
+                    readAtDepth(*request_.fields[field], box, request_.depth,
+                                std::span(buffer).first(box.size()));
+                    int8_t* const marks =
+                        field == 0 && !seen.empty()
+                            ? &seen[static_cast<size_t>(band.first - bounds_.j.first) * box.i.count]
+                            : nullptr;
+                    for (size_t step = 0; step < run.count; ++step)
+                        request_.covers->add(&buffer[step * box.j.count * box.i.count], box,
+                                             &sums[(step * fields + field) * regions], marks);
                 }
             }
             for (const MapSums& step : sums)
                 numbers.insert(numbers.end(), {step.areaM2, step.positive, step.negative});
         }
-        return {{"sums", numbers}, {"seen", request_.findDomain ? packFlags(std::move(seen)) : ""}};
+        return {{"sums", numbers}, {"seen", packFlags(std::move(seen))}};
     }
 
     AreaSums merge(std::span<const json> parts) const {
-        AreaSums result;
+        AreaSums result = {.fieldCount = request_.fields.size(), .regionCount = request_.covers->count()};
         std::string seen;
         for (const json& part : parts) {
             const auto numbers = part.at("sums").get<std::vector<double>>();
             for (size_t k = 0; k < numbers.size(); k += 3) {
-                result.steps.push_back({numbers[k], numbers[k + 1], numbers[k + 2]});
+                result.all.push_back({numbers[k], numbers[k + 1], numbers[k + 2]});
             }
             const auto& own = part.at("seen").get_ref<const std::string&>();
             seen.resize(own.size());
             std::ranges::transform(seen, own, seen.begin(), std::bit_or());
         }
-        result.stepsSurveyed = result.steps.size();
-        result.steps.resize(request_.steps.count);  // their runs come first
-        for (size_t cell = 0; cell < weights_.areasM2.size() && request_.findDomain; ++cell) {
-            if (flagAt(seen, cell)) result.domainM2 += weights_.areasM2[cell];
-        }
-        if (std::ranges::none_of(result.steps, [](const MapSums& step) { return step.areaM2 > 0; })) {
-            throw Error("every value of " + request_.field->info().name + " is missing" +
-                            (request_.region ? " in this region" : "") + " at the chosen times",
-                        "choose another variable, region, depth or time");
-        }
+        const size_t perStep = result.fieldCount * result.regionCount;
+        result.stepsSurveyed = result.all.size() / perStep;
+        result.all.resize(request_.steps.count * perStep);  // their runs come first
+        result.domainsM2.resize(result.regionCount);
+        request_.covers->forRuns(bounds_, [&](size_t region, size_t row, IndexRange columns,
+                                              const double* areasM2) {
+            const size_t first = (row - bounds_.j.first) * bounds_.i.count + columns.first - bounds_.i.first;
+            for (int k = 0; k < columns.count && request_.findDomain; ++k)
+                result.domainsM2[region] += flagAt(seen, first + k) ? areasM2[k] : 0;
+        });
+        bool hasValues = false;
+        for (size_t k = 0; k < result.all.size(); ++k)
+            hasValues |= k % perStep < result.regionCount && result.all[k].areaM2 > 0;
+        if (!hasValues) throwAllMissing(request_.fields[0]->info(), *request_.covers);
         return result;
     }
 
 private:
     SumRequest request_;
-    Weights weights_;
+    Box bounds_;
     std::vector<IndexRange> bands_;  // of rows
     std::vector<IndexRange> runs_;   // of steps
 };
 
 }  // namespace
+
+void throwAllMissing(const FieldInfo& field, const Covers& covers) {
+    throw Error("every value of " + field.name + " is missing" +
+                    (covers.isWholeGrid() ? "" : " in this region") + " at the chosen times",
+                "choose another variable, region, depth or time");
+}
 
 Plan planAreaSums(const SumRequest& request, std::function<Result(const AreaSums&)> finish) {
     const auto pass = std::make_shared<const Pass>(request);

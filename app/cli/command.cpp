@@ -7,6 +7,7 @@
 #include "app/cli/options.h"
 #include "data/core/memory.h"
 #include "data/core/text.h"
+#include "data/source/reference.h"
 
 namespace fluxscope {
 namespace {
@@ -26,7 +27,7 @@ void addOptions(CLI::App& app, const Operation& operation) {
         }
         CLI::Option* option = app.add_option(optionNames(parameter))->description(explanation(parameter));
         option->option_text(placeholder(parameter));
-        if (parameter.name == "set") option->take_all();
+        if (parameter.repeats) option->take_all();
     }
 }
 
@@ -42,6 +43,31 @@ std::map<std::string, std::string> overridesFrom(const std::vector<std::string>&
     return overrides;
 }
 
+// What is set for a variable also holds where an input names it in another file.
+void handOverridesOn(const Operation& operation, Invocation& invocation) {
+    std::map<std::string, std::string>& overrides = invocation.source.overrides;
+    for (const auto& [key, value] : std::map(overrides)) {
+        const std::string variable = key.substr(0, key.rfind('.'));
+        const auto namesItsFile = [&](const auto& entry) {
+            return contains(entry.second, variable.substr(0, variable.rfind(':')));
+        };
+        if (contains(variable, ":") && std::ranges::none_of(invocation.arguments, namesItsFile) &&
+            std::ranges::none_of(overrides, namesItsFile))
+            throw Error("--set " + key + " is for a file that no option names",
+                        "spell the file as that option does");
+        for (const Parameter& parameter : operation.parameters) {
+            const bool isLabelled = parameter.type == Parameter::Type::Labelled;
+            if ((parameter.type != Parameter::Type::Input && !isLabelled) ||
+                !invocation.arguments.contains(parameter.name))
+                continue;
+            for (const std::string& text : split(invocation.arguments[parameter.name], "\n")) {
+                const Reference input(text.substr(isLabelled ? text.find('=') + 1 : 0));
+                if (input.name == variable) overrides.emplace(input.path + ":" + key, value);
+            }
+        }
+    }
+}
+
 Command commandFrom(const CLI::App& app, const Operation& operation) {
     Command command;
     command.invocation.operation = operation.name;
@@ -55,13 +81,17 @@ Command commandFrom(const CLI::App& app, const Operation& operation) {
         const std::vector<std::string>& values = app.get_option("--" + parameter.name)->results();
         if (values.empty()) continue;
         // An unset shell variable must not turn a regional budget into a global one.
-        if (values.back().empty()) throw Error("--" + parameter.name + " is empty", "give it a value");
-        given[parameter.name] = values.back();
+        if (std::ranges::any_of(values, &std::string::empty))
+            throw Error("--" + parameter.name + " is empty", "give it a value");
+        given[parameter.name] = join(values, "\n");
     }
     const Arguments checked(options, given);
     for (const Parameter& parameter : operation.parameters) {
+        if (parameter.name == "output" && mayWrite(operation) && isResultFile(checked.text("output")))
+            continue;
         command.invocation.arguments.insert(given.extract(parameter.name));
     }
+    handOverridesOn(operation, command.invocation);
     if (given.contains("output")) command.output = given["output"];
     if (given.contains("memory")) command.memoryBytes = static_cast<size_t>(checked.number("memory") * 1e6);
     return command;

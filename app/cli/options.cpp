@@ -67,7 +67,8 @@ std::vector<Parameter> optionsOf(const Operation& operation) {
     if (&operation == &serveOperation()) return options;
     options.push_back({.name = "set",
                        .help = "Supply or override metadata, such as units or positive (up, down). An empty "
-                               "value removes it. May be repeated"});
+                               "value removes it. A variable of another file is FILE:VAR",
+                       .repeats = true});
     return options;
 }
 
@@ -94,7 +95,17 @@ std::string placeholder(const Parameter& parameter) {
         case Parameter::Type::Place:
             return "LON,LAT[,DEPTH]";
         case Parameter::Type::Region:
-            return "W,S,E,N";
+            return "REGION";
+        case Parameter::Type::Line:
+            return "LON,LAT,LON,LAT...";
+        case Parameter::Type::Input:
+            return "X";
+        case Parameter::Type::Labelled:
+            return "LABEL=FILE[:VAR]";
+        case Parameter::Type::Formula:
+            return "'NAME = ...'";
+        case Parameter::Type::Table:
+            return "TABLE";
         case Parameter::Type::File:
             return "FILE";
         case Parameter::Type::Size:
@@ -109,6 +120,7 @@ std::string explanation(const Parameter& parameter) {
     if (parameter.least) sentences.push_back("At least " + numberText(*parameter.least));
     if (parameter.most) sentences.push_back("At most " + numberText(*parameter.most));
     if (!parameter.fallback.empty()) sentences.push_back("Default: " + parameter.fallback);
+    if (parameter.repeats) sentences.emplace_back("May be repeated");
     if (parameter.required) sentences.emplace_back("Required");
     return join(sentences, ". ");
 }
@@ -123,7 +135,9 @@ std::string referencePage() {
         "# Commands\n\n"
         "This page is generated from the declarations: `fluxscope --reference > docs/commands.md`.\n\n"
         "A SOURCE is one or more files, a folder or a quoted glob, here or at an [address](remote.md).\n"
-        "Tables go to standard output as CSV, with\n"
+        "An X is a variable, `FILE:VARIABLE`, a table by time or a number ([inputs](flux.md#inputs)), and a "
+        "REGION is\n"
+        "[any of several things](budgets.md#regions). Tables go to standard output as CSV, with\n"
         "times in ISO 8601 and an empty cell for a missing value. Notes and progress go to standard error.\n"
         "The exit status is 0, 1 for bad input or a failure, or 2 for a wrong command line. Ctrl-C stops a\n"
         "command and leaves no partial file; `pack` keeps its work, to resume from.\n";

@@ -63,11 +63,12 @@ MainWindow::MainWindow()
     QWidget* right = scrolling(stacked({makeLayerProperties(studio_), makeViewProperties(studio_), nullptr}));
     right->setMinimumWidth(284);
     QWidget* top = splitOf(Qt::Horizontal, {left, middle, right}, {236, 900, 284}, 1);
-    setCentralWidget(splitOf(Qt::Vertical, {top, makeAnalysesPanel(studio_)}, {600, 260}, 0));
-    fillStatusBar(*statusBar(), studio_, *view_);
+    setCentralWidget(splitOf(Qt::Vertical, {top, makeAnalysesPanel(studio_)}, {560, 320}, 0));
+    fillStatusBar(*statusBar(), studio_);
     resize(QSize(1500, 920).boundedTo(screen()->availableSize()));
 
     connect(&studio_, &Studio::changed, this, &MainWindow::follow);
+    connect(&studio_, &Studio::wantsOpened, this, [this](const std::string& path) { open({{path}}); });
     connect(&studio_.links, &Links::changed, this, &MainWindow::showFirstFault);
     connect(&studio_, &Studio::frameArrived, this, &MainWindow::showFirstFault);
     connect(&studio_.document, &Document::edited, this, [this] { setWindowModified(!isDemo_); });

@@ -8,10 +8,10 @@
 #include <algorithm>
 #include <cmath>
 
+#include "app/window/analysis/analysis_menu.h"
 #include "app/window/model/edits.h"
 #include "app/window/panels/panels.h"
 #include "app/window/theme.h"
-#include "app/window/widgets/result_table.h"
 #include "app/window/widgets/view_widget.h"
 
 namespace fluxscope {
@@ -73,8 +73,8 @@ void addViewMenu(QMenu* menu, QToolBar* bar, Studio& studio) {
 
 void addLayerMenu(QMenu* menu, Studio& studio, SharedActions& shared) {
     shared.addLayer = new QMenu(menu);
-    for (const Layer::Kind kind :
-         {Layer::Kind::Volume, Layer::Kind::Slice, Layer::Kind::Tracers, Layer::Kind::FluxParticles}) {
+    for (const Layer::Kind kind : {Layer::Kind::Volume, Layer::Kind::Slice, Layer::Kind::Isosurface,
+                                   Layer::Kind::Tracers, Layer::Kind::FluxParticles}) {
         menu->addAction(shared.addLayer->addAction("Add " + kindName(kind).toLower(), menu, [kind, &studio] {
             addLayer(studio, kind, selectedSubject(studio));
         }));
@@ -108,48 +108,6 @@ QList<QAction*> addTimeMenu(QMenu* menu, Studio& studio) {
     return {previous, play, next};
 }
 
-// A tool draws one shape, and then hands the mouse back to the camera.
-void addTools(QMenu* menu, QToolBar* bar, Studio& studio, ViewWidget& view) {
-    using Tool = ViewWidget::Tool;
-    auto* tools = new QActionGroup(menu);
-    const auto addTool = [&](const QString& name, const QString& tip, const char* key, Tool tool) {
-        QAction* action = tools->addAction(
-            menu->addAction(name, QKeySequence(key), &view, [&view, tool] { view.setTool(tool); }));
-        action->setCheckable(true);
-        action->setToolTip(tip + " (" + key + ")");
-        return action;
-    };
-    QAction* navigate = addTool("Navigate", "Drag to turn, right-drag to move or tilt, scroll to zoom", "Esc",
-                                Tool::Navigate);
-    addTool("Probe a point", "Click a place for its time series", "P", Tool::Point);
-    QAction* budget = addTool("Budget in a box", "Drag a box for its carbon budget", "B", Tool::Box);
-    QAction* mean = addTool("Mean in a box", "Drag a box for its area mean", "M", Tool::Box);
-    addTool("Tracers from a box", "Drag a box to release tracers in it", "T", Tool::Box);
-    navigate->setChecked(true);
-    bar->addActions(tools->actions());
-    QObject::connect(&view, &ViewWidget::pointDrawn, menu, [=, &studio](LonLat place) {
-        navigate->trigger();
-        addAnalysis(studio, "probe", {{"at", placeText(place)}});
-    });
-    QObject::connect(&view, &ViewWidget::boxDrawn, menu, [=, &studio](const GeoBox& box) {
-        const QAction* tool = tools->checkedAction();
-        navigate->trigger();
-        if (tool != budget && tool != mean) return releaseTracers(studio, box);
-        addAnalysis(studio, tool == budget ? "budget" : "mean", {{"region", regionText(box)}});
-    });
-}
-
-void addOperations(QMenu* menu, Studio& studio) {
-    menu->addSeparator();
-    menu->setToolTipsVisible(true);
-    for (const Operation& declared : operations()) {
-        if (!declared.plan) continue;
-        menu->addAction(columnTitle(declared.name), menu,
-                        [&studio, &declared] { addAnalysis(studio, declared.name); })
-            ->setToolTip(QString::fromStdString(declared.summary));
-    }
-}
-
 }  // namespace
 
 SharedActions addMenus(QMainWindow& window, Studio& studio, ViewWidget& view) {
@@ -162,15 +120,14 @@ SharedActions addMenus(QMainWindow& window, Studio& studio, ViewWidget& view) {
     addLayerMenu(menus->addMenu("&Layer"), studio, shared);
     shared.playback = addTimeMenu(menus->addMenu("&Time"), studio);
     bar->addSeparator();
-    QMenu* analysis = menus->addMenu("&Analysis");
-    addTools(analysis, bar, studio, view);
-    addOperations(analysis, studio);
+    fillAnalysisMenu(*menus->addMenu("&Analysis"), *bar, studio, view);
     menus->addMenu("&Help")->addAction("About Fluxscope", &window, [&window] {
-        QMessageBox::about(&window, "About Fluxscope",
-                           QString::fromStdString("Fluxscope " + programVersion()) +
-                               ", under the BSD 3-Clause licence.\n\nCoastlines: Natural Earth. The demo's "
-                               "relief: ETOPO5, NOAA. "
-                               "Colour maps: cmocean and Matplotlib.");
+        QMessageBox::about(
+            &window, "About Fluxscope",
+            QString::fromStdString("Fluxscope " + programVersion()) +
+                ", under the BSD 3-Clause licence.\n\nCoasts and seas: Natural Earth. The demo's "
+                "relief: ETOPO5, NOAA. "
+                "Colour maps: cmocean and Matplotlib.");
     });
     return shared;
 }

@@ -1,20 +1,39 @@
 #include "app/workspace/workspace.h"
 
+#include "app/workspace/drawn_shapes.h"
 #include "data/core/text.h"
 
 namespace fluxscope {
 
+std::string pathOf(const SourceSpec& source) {
+    if (source.paths.size() == 1) return source.paths[0];
+    const std::string& first = source.paths[0];
+    std::string folder = first.substr(0, first.rfind('/') + 1);
+    if (!std::ranges::all_of(source.paths, [&](const std::string& path) { return path.starts_with(folder); }))
+        folder.clear();
+    std::vector<std::string> names;
+    for (const std::string& path : source.paths) names.push_back(path.substr(folder.size()));
+    return folder + "{" + join(names, ",") + "}";
+}
+
 Invocation invocationOf(const Workspace& workspace, const Analysis& analysis) {
-    return {analysis.operation, workspace.sources.at(analysis.source), analysis.arguments};
+    Invocation invocation = {analysis.operation, workspace.sources.at(analysis.source), analysis.arguments};
+    for (const SourceSpec& other : workspace.sources) {
+        const std::string prefix = pathOf(other) + ":";
+        if (std::ranges::none_of(analysis.arguments,
+                                 [&](const auto& entry) { return contains(entry.second, prefix); }))
+            continue;
+        for (const auto& [key, value] : other.overrides) {
+            if (!contains(key, ":")) invocation.source.overrides.emplace(prefix + key, value);
+        }
+    }
+    return invocation;
 }
 
 Scene sceneOf(const Workspace& workspace) {
     Scene scene = workspace.scene;
     for (const Analysis& analysis : workspace.analyses) {
-        const auto region = analysis.arguments.find("region");
-        if (region == analysis.arguments.end()) continue;
-        const std::vector<double> sides = parseNumbers(region->second);
-        if (sides.size() == 4) scene.outlines.push_back({sides[0], sides[1], sides[2], sides[3]});
+        for (const DrawnShape& shape : shapesOf(analysis)) scene.outlines.push_back(shape.outline());
     }
     return scene;
 }

@@ -26,9 +26,13 @@ struct Workspace {
     bool operator==(const Workspace&) const = default;
 };
 
+// One path or glob for all of its files, to write before ":VARIABLE".
+std::string pathOf(const SourceSpec& source);
+
+// What is set for other sources holds for the inputs that come from them.
 Invocation invocationOf(const Workspace& workspace, const Analysis& analysis);
 
-// The scene, with the regions of the analyses outlined.
+// The scene, with the drawn shapes of the analyses outlined.
 Scene sceneOf(const Workspace& workspace);
 
 // Also removes the source's layers and analyses.

@@ -23,7 +23,9 @@ using nlohmann::json;
 // In the order of the enumerators.
 std::vector<std::string> namesOf(ViewKind) { return {"map", "globe", "box"}; }
 std::vector<std::string> namesOf(DepthScale) { return {"linear", "squareRoot"}; }
-std::vector<std::string> namesOf(Layer::Kind) { return {"volume", "slice", "tracers", "fluxParticles"}; }
+std::vector<std::string> namesOf(Layer::Kind) {
+    return {"volume", "slice", "tracers", "fluxParticles", "isosurface"};
+}
 
 }  // namespace
 
@@ -45,8 +47,8 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(GeoBox, west, south, east, north)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Range, low, high)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(OpacityPoint, position, opacity)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Layer, kind, source, variable, visible, colourMap, range,
-                                                centredOnZero, opacity, density, depthM, count, sizePx, seed,
-                                                release)
+                                                centredOnZero, opacity, density, depthM, isoValue, count,
+                                                sizePx, seed, release)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Camera, azimuth, elevation, zoom, target)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Light, azimuth, elevation, shadow)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Clip, x, y, z)

@@ -196,6 +196,7 @@ private:
         };
         placeAlong(file_.candidates(variable, Role::Time), field, 0, [&](const Variable& time, int) {
             take(remembered(times_, &time, [&] { return readTimes(file_, time); }));
+            if (time.attribute("climatology")) field.info.attributes.emplace("repeats", "yearly");
         });
         for (const int free : freeDimensions(field)) {
             const Dimension& dimension = variable.dimensions[free];
@@ -284,7 +285,14 @@ Header Interpreter::withOverrides(Header header) {
 }
 
 void Interpreter::throwIfOverridesUnused() const {
-    const auto unused = std::ranges::find(overrides_, false, &Override::used);
+    // FILE:VARIABLE names a variable of another source, and that variable's own name may be meant for it too.
+    const auto isForAnother = [&](const Override& entry) {
+        return contains(entry.variable, ":") || std::ranges::any_of(overrides_, [&](const Override& other) {
+                   return other.variable.ends_with(":" + entry.variable);
+               });
+    };
+    const auto unused = std::ranges::find_if(
+        overrides_, [&](const Override& entry) { return !entry.used && !isForAnother(entry); });
     if (unused == overrides_.end()) return;
     throw Error("there is no variable " + unused->variable + " whose " + unused->attribute + " could be set",
                 "check its spelling against `fluxscope info`");

@@ -52,6 +52,9 @@ FieldInfo describe(const Variable& variable) {
                    .standardName = standardNameOf(variable),
                    .units = variable.text("units")};
     readSign(variable, info);
+    for (const char* key : keptAttributes) {
+        if (variable.attribute(key)) info.attributes[key] = variable.text(key);
+    }
     for (const auto& [key, attribute] : variable.attributes) {
         if (key != "units" && contains(lowerCase(key), "unit")) info.unitHints.push_back(attribute.text);
     }

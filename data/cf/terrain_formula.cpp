@@ -124,21 +124,37 @@ void readStretching(const Terms& terms, const Variable& vertical, TerrainFormula
     formula.stretching = baseName(vertical.name) == "s_w" ? terms.numbers("C", "Cs_w", count)
                                                           : terms.numbers("C", "Cs_r", count);
     if (formula.stretching.empty()) formula.stretching = terms.numbers("", "Cs_rho", count);
-    if (!formula.stretching.empty()) return;
+    formula.edgeS = terms.numbers("", "s_w", count + 1);
+    formula.edgeStretching = terms.numbers("", "Cs_w", count + 1);
+    const bool isEven =
+        std::abs(std::abs(formula.s.back() - formula.s.front()) * count - (count - 1.0)) < 1e-3;
+    for (size_t k = formula.edgeS.size(); k <= count && isEven; ++k)
+        formula.edgeS.push_back(1.0 * k / count - 1);
+    const auto has = [&](const std::string& term, const std::string& usual) {
+        return !terms.numbers(term, usual, 1).empty();
+    };
+    const bool hasFormula =
+        (isOriginal || has("", "Vstretching")) && has("a", "theta_s") && has("b", "theta_b");
+    if (!formula.stretching.empty() && !hasFormula) return;
     const int kind = isOriginal ? 1 : static_cast<int>(terms.number("", "Vstretching"));
     const double thetaS = terms.number("a", "theta_s");
     const double thetaB = terms.number("b", "theta_b");
-    for (const double s : formula.s) formula.stretching.push_back(stretched(kind, s, thetaS, thetaB));
+    const auto complete = [&](const std::vector<double>& s, std::vector<double>& stretching) {
+        for (size_t k = stretching.size(); k < s.size(); ++k)
+            stretching.push_back(stretched(kind, s[k], thetaS, thetaB));
+    };
+    complete(formula.s, formula.stretching);
+    complete(formula.edgeS, formula.edgeStretching);
 }
 
 }  // namespace
 
-double TerrainFormula::depthM(int level, double sigma, double surfaceM, double floorM) const {
+double TerrainFormula::depthM(double sigma, double stretched, double surfaceM, double floorM) const {
     const double hc = criticalDepthM;
     if (kind == Kind::Sigma) return -(surfaceM + sigma * (floorM + surfaceM));
     if (kind == Kind::Transform2)
-        return -(surfaceM + (surfaceM + floorM) * (hc * sigma + floorM * stretching[level]) / (hc + floorM));
-    const double still = hc * sigma + (floorM - hc) * stretching[level];
+        return -(surfaceM + (surfaceM + floorM) * (hc * sigma + floorM * stretched) / (hc + floorM));
+    const double still = hc * sigma + (floorM - hc) * stretched;
     return -(still + surfaceM * (1 + (kind == Kind::Original ? sigma : still / floorM)));
 }
 
@@ -175,6 +191,11 @@ TerrainFormula readTerrainFormula(const CfFile& file, const Variable& vertical, 
         throw Unplaceable("its levels, " + vertical.name + ", do not lie between -1 and 0");
     }
     if (!isSigma) readStretching(terms, vertical, formula);
+    formula.stretching.resize(formula.s.size());
+    if (formula.edgeS.size() != formula.edgeStretching.size()) formula.edgeS = formula.edgeStretching = {};
+    // Both rise from the floor to the surface.
+    std::ranges::sort(formula.edgeS, std::greater());
+    std::ranges::sort(formula.edgeStretching, std::greater());
     formula.bottomFirst = formula.s.front() < formula.s.back();
     if (formula.bottomFirst) {
         std::ranges::reverse(formula.s);

@@ -22,6 +22,8 @@ struct TerrainFormula {
     bool bottomFirst = false;  // in the file; the values below are from the top down
     std::vector<double> s;     // -1 at the floor, 0 at the surface
     std::vector<double> stretching;
+    std::vector<double> edgeS;  // at the interfaces of the layers, where the file tells; else empty
+    std::vector<double> edgeStretching;
     double criticalDepthM = 0;
     std::string levels;       // holds s where it differs from place to place
     double depthPerUnit = 1;  // of given levels
@@ -30,7 +32,7 @@ struct TerrainFormula {
     bool operator==(const TerrainFormula&) const = default;
 
     // Metres below mean sea level, by the CF conventions' appendix D.
-    double depthM(int level, double sigma, double surfaceM, double floorM) const;
+    double depthM(double sigma, double stretched, double surfaceM, double floorM) const;
 };
 
 bool followsTerrain(const Variable& vertical);

@@ -1,6 +1,7 @@
 #include "data/chunks/codecs.h"
 
 #include <blosc.h>
+#include <isa-l/igzip_lib.h>
 #include <libdeflate.h>
 #include <zstd.h>
 
@@ -57,12 +58,23 @@ std::vector<std::byte> toZstd(std::span<const std::byte> bytes) {
     return stored;
 }
 
+// ISA-L compresses several times faster than libdeflate, which is the faster to decompress.
 std::vector<std::byte> toDeflate(std::span<const std::byte> bytes) {
-    thread_local const std::unique_ptr<libdeflate_compressor, decltype(&libdeflate_free_compressor)> deflater(
-        libdeflate_alloc_compressor(1), libdeflate_free_compressor);
-    std::vector<std::byte> stored(libdeflate_zlib_compress_bound(deflater.get(), bytes.size()));
-    stored.resize(
-        libdeflate_zlib_compress(deflater.get(), bytes.data(), bytes.size(), stored.data(), stored.size()));
+    thread_local std::vector<uint8_t> workspace(ISAL_DEF_LVL1_DEFAULT);
+    std::vector<std::byte> stored(libdeflate_zlib_compress_bound(nullptr, bytes.size()));
+    const auto stream = std::make_unique_for_overwrite<isal_zstream>();
+    isal_deflate_stateless_init(stream.get());
+    stream->level = 1;
+    stream->level_buf = workspace.data();
+    stream->level_buf_size = workspace.size();
+    stream->gzip_flag = IGZIP_ZLIB;
+    stream->end_of_stream = 1;
+    stream->next_in = reinterpret_cast<uint8_t*>(const_cast<std::byte*>(bytes.data()));
+    stream->avail_in = bytes.size();
+    stream->next_out = reinterpret_cast<uint8_t*>(stored.data());
+    stream->avail_out = stored.size();
+    if (isal_deflate_stateless(stream.get()) != COMP_OK) throw std::bad_alloc();
+    stored.resize(stream->total_out);
     return stored;
 }
 

@@ -4,9 +4,11 @@
 #include <utility>
 
 #include "data/core/lazy.h"
+#include "data/core/memory.h"
 #include "data/core/progress.h"
 #include "data/device/errand.h"
 #include "data/device/parallel.h"
+#include "data/field/recent_boxes.h"
 
 namespace fluxscope {
 namespace {
@@ -29,9 +31,7 @@ std::vector<Stencil> stencilsOf(const Grid& from, const Grid& to) {
     std::vector<Stencil> stencils(to.cellCount());
     parallelFor(static_cast<int>(stencils.size()), 1024, [&](int begin, int end) {
         for (int cell = begin; cell < end; ++cell) {
-            const int row = cell / to.nx();
-            stencils[cell] =
-                from.stencilAt(to.position({1.0 * (cell % to.nx()), 1.0 * row})).value_or(Stencil());
+            stencils[cell] = from.stencilAt(centreOf(to, cell)).value_or(Stencil());
         }
     });
     return stencils;
@@ -70,6 +70,77 @@ FieldPtr derivedField(FieldInfo info, ReadFunction read) {
                                    const Box& box, std::span<float> values) {
         readThinned(grid->nx(), grid->ny(), block, box, values, read);
     });
+}
+
+std::vector<FieldPtr> jointFields(const std::vector<FieldInfo>& infos, ReadFunction read) {
+    if (infos.size() == 1) return {derivedField(infos[0], std::move(read))};
+    const auto recent = std::make_shared<RecentBoxes>(std::move(read), infos.size(), 0);
+    std::vector<FieldPtr> fields;
+    fields.reserve(infos.size());
+    for (const FieldInfo& info : infos)
+        fields.push_back(derivedField(info, std::bind_front(&RecentBoxes::read, recent, fields.size())));
+    return fields;
+}
+
+FieldPtr remembering(const FieldPtr& field) {
+    const auto recent =
+        std::make_shared<RecentBoxes>(std::bind_front(&Field::read, field), 1, memoryBudget() / 8);
+    return cellwiseField(field->info(),
+                         [recent](const Box& box, std::span<float> values) { recent->read(0, box, values); });
+}
+
+FieldPtr fieldInMemory(FieldInfo info, std::vector<float> values) {
+    const size_t nx = info.grid->nx();
+    const size_t ny = info.grid->ny();
+    const size_t levels = info.levelCount();
+    info.isRemote = false;
+    info.block = {};
+    return derivedField(std::move(info), [=, all = std::make_shared<const std::vector<float>>(
+                                                 std::move(values))](const Box& box, std::span<float> to) {
+        for (size_t row = 0; row * box.i.count < to.size(); ++row) {
+            const size_t map = row / box.j.count;
+            const size_t first =
+                (box.step.first + map / box.level.count) * levels + box.level.first + map % box.level.count;
+            std::copy_n(&(*all)[(first * ny + box.j.first + row % box.j.count) * nx + box.i.first],
+                        box.i.count, &to[row * box.i.count]);
+        }
+    });
+}
+
+FieldPtr constantField(FieldInfo info, float value) {
+    return cellwiseField(std::move(info),
+                         [value](const Box&, std::span<float> values) { std::ranges::fill(values, value); });
+}
+
+FieldPtr describedAs(const FieldPtr& field, FieldInfo info) {
+    return cellwiseField(std::move(info), std::bind_front(&Field::read, field));
+}
+
+FieldPtr rescaled(const FieldPtr& field, double factor, double offset, const std::string& units) {
+    FieldInfo info = field->info();
+    info.units = units;
+    if (factor == 1 && offset == 0) return describedAs(field, info);
+    return cellwiseField(info, [=](const Box& box, std::span<float> values) {
+        field->read(box, values);
+        for (float& value : values) value = static_cast<float>(value * factor + offset);
+    });
+}
+
+FieldInfo infoLike(const FieldInfo& like, std::string name, std::string longName, std::string units) {
+    return {.name = std::move(name),
+            .longName = std::move(longName),
+            .units = std::move(units),
+            .grid = like.grid,
+            .depth = like.depth,
+            .time = like.time,
+            .block = like.block,
+            .isRemote = like.isRemote};
+}
+
+std::vector<float> valuesIn(const Field& field, const Box& box) {
+    std::vector<float> values(box.size());
+    field.read(box, values);
+    return values;
 }
 
 void readThinned(int nx, int ny, BlockShape block, const Box& box, std::span<float> values,

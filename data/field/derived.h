@@ -16,6 +16,28 @@ FieldPtr derivedField(FieldInfo info, ReadFunction read);
 // them.
 FieldPtr cellwiseField(FieldInfo info, ReadFunction read);
 
+// For fields of one shape that come out of one computation. `read` fills one box of each, end to end, and is
+// spared when they are read one after another.
+std::vector<FieldPtr> jointFields(const std::vector<FieldInfo>& infos, ReadFunction read);
+
+// The same field, which keeps the boxes that were read last.
+FieldPtr remembering(const FieldPtr& field);
+
+// Values in the order step, level, j, i.
+FieldPtr fieldInMemory(FieldInfo info, std::vector<float> values);
+FieldPtr constantField(FieldInfo info, float value);
+
+// The same values, with another description.
+FieldPtr describedAs(const FieldPtr& field, FieldInfo info);
+
+// Value times factor, plus offset.
+FieldPtr rescaled(const FieldPtr& field, double factor, double offset, const std::string& units);
+
+// The description of another quantity on the same cells, levels and steps.
+FieldInfo infoLike(const FieldInfo& like, std::string name, std::string longName, std::string units);
+
+std::vector<float> valuesIn(const Field& field, const Box& box);
+
 // Fills a box that has a stride from reads without one, of a field of nx by ny cells. It holds few of the
 // storage's blocks at a time.
 void readThinned(int nx, int ny, BlockShape block, const Box& box, std::span<float> values,

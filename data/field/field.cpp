@@ -17,6 +17,14 @@ double bytesToRead(const FieldInfo& field, const Box& box) {
            touched(box.i, box.stride, field.block.columns, field.grid->nx());
 }
 
+std::vector<IndexRange> alignedRuns(IndexRange range, int length) {
+    std::vector<IndexRange> runs;
+    for (int at = range.first, end = range.first + range.count; at < end; at += runs.back().count) {
+        runs.push_back({at, std::min(length - at % length, end - at)});
+    }
+    return runs;
+}
+
 void forEachRead(const FieldInfo& field, int count, const Box& each, const std::function<void(int)>& body) {
     if (!field.isRemote) return parallelEach(count, body);
     // Twice what a gigabit link holds at 50 ms. With more, what is urgent would queue behind it.

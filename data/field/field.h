@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <functional>
+#include <map>
 #include <memory>
 #include <optional>
 #include <span>
@@ -32,6 +33,10 @@ struct BlockShape {
     int columns = 1;
 };
 
+// The attributes that operations look at, and that outputs keep. docs/data.md explains our own.
+inline constexpr std::array keptAttributes = {"flag_values", "flag_meanings", "repeats", "k_error_percent",
+                                              "error_of"};
+
 struct FieldInfo {
     std::string name;
     std::string longName;
@@ -43,10 +48,16 @@ struct FieldInfo {
     std::optional<TimeAxis> time;
     std::vector<std::string> assumptions;  // what the reader had to assume, as sentences for the user
     std::vector<std::string> unitHints;    // what other attributes say of the units; only ever suggested
+    std::map<std::string, std::string> attributes;  // those of keptAttributes that it has
     BlockShape block;
     bool isRemote = false;         // each read waits for a network
     bool hasQuickStrides = false;  // a read at a stride costs far less than one of every cell
     int terrainLevels = 0;  // how many are stored, if they follow the terrain (see Field::nativeLevels)
+
+    // Empty if it has none.
+    std::string attribute(const std::string& key) const {
+        return attributes.contains(key) ? attributes.at(key) : "";
+    }
 
     int levelCount() const { return depth ? static_cast<int>(depth->depthsM.size()) : 1; }
     int stepCount() const { return time ? static_cast<int>(time->steps.size()) : 1; }
@@ -55,6 +66,9 @@ struct FieldInfo {
 struct IndexRange {
     int first = 0;
     int count = 1;
+    bool operator==(const IndexRange&) const = default;
+
+    int end() const { return first + count; }
 };
 
 // A box of a field in index space. An absent axis has the one index 0.
@@ -66,6 +80,7 @@ struct Box {
     // For pictures only: a power of two. With more than 1, j and i count blocks of that many cells a side.
     // Each gives the file's own coarse value if it keeps one, and else that of its middle cell.
     int stride = 1;
+    bool operator==(const Box&) const = default;
 
     size_t size() const { return static_cast<size_t>(step.count) * level.count * j.count * i.count; }
 };
@@ -98,10 +113,12 @@ inline void checkBox(const FieldInfo& info, const Box& box, size_t valueCount) {
 
 class Field;
 
-// Both have the same grid, levels (from the top down; their axis is only nominal) and steps.
+// All have the same grid and steps. Their levels run from the top down, on an axis that is only nominal.
 struct NativeLevels {
     std::shared_ptr<const Field> values;
     std::shared_ptr<const Field> depthsM;  // of each cell's centre, below mean sea level
+    std::shared_ptr<const Field>
+        edgesM;  // of each cell's top, and with one more level, of the last one's bottom
 };
 
 class Field {
@@ -122,6 +139,9 @@ public:
 private:
     FieldInfo info_;
 };
+
+// Cuts a range at the multiples of `length`, where the blocks of the storage begin.
+std::vector<IndexRange> alignedRuns(IndexRange range, int length);
 
 // Of the blocks of the storage that a box touches, once decoded, if no coarse values are kept.
 double bytesToRead(const FieldInfo& field, const Box& box);

@@ -8,6 +8,7 @@
 #include "data/device/parallel.h"
 #include "data/grid/grid_description.h"
 #include "data/grid/mesh_locator.h"
+#include "data/grid/shape.h"
 
 namespace fluxscope {
 namespace {
@@ -193,8 +194,8 @@ public:
         });
     }
 
-    std::vector<double> coveredFractions(const GeoBox& box) const override {
-        return forCells([&](int i, int j) { return sphere::shareInside(corners(i, j), box); });
+    std::vector<double> coveredFractions(const Shape& shape) const override {
+        return forCells([&](int i, int j) { return shape.shareOf(corners(i, j)); });
     }
 
     GridDescription description() const override {

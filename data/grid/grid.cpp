@@ -35,6 +35,17 @@ double typicalCellSideM(const Grid& grid) {
     return sides.empty() ? 1e4 : sides[sides.size() / (isMesh ? 5 : 2)];
 }
 
+bool areAlike(const Grid& a, const Grid& b) {
+    if (&a == &b) return true;
+    if (a.nx() != b.nx() || a.ny() != b.ny()) return false;
+    const double slackM = 0.01 * typicalCellSideM(a);
+    for (int n = 0; n < 997; ++n) {
+        const auto cell = static_cast<size_t>(a.cellCount() * std::fmod(n * std::numbers::phi, 1));
+        if (sphere::distanceM(centreOf(a, cell), centreOf(b, cell)) > slackM) return false;
+    }
+    return true;
+}
+
 std::optional<Stencil> Grid::stencilAt(LonLat place) const {
     const std::optional<GridPoint> point = locate(place);
     if (!point) return {};

@@ -19,6 +19,7 @@ struct GridPoint {
 };
 
 struct GridDescription;
+class Shape;
 
 // Cells are numbered j * nx + i, in the file's own order. Immutable, and safe to share between threads.
 class Grid {
@@ -54,8 +55,8 @@ public:
 
     virtual std::span<const double> cellAreasM2() const = 0;
 
-    // The share of each cell's area that lies in the box.
-    virtual std::vector<double> coveredFractions(const GeoBox& box) const = 0;
+    // The share of each cell's area that lies in the shape.
+    virtual std::vector<double> coveredFractions(const Shape& shape) const = 0;
 
     // See grid_description.h.
     virtual GridDescription description() const = 0;
@@ -63,5 +64,13 @@ public:
 
 // The shorter side of a typical cell; on a mesh, of its finer cells.
 double typicalCellSideM(const Grid& grid);
+
+// Whether two grids, perhaps of different files, have the same cells in the same order.
+bool areAlike(const Grid& a, const Grid& b);
+
+inline LonLat centreOf(const Grid& grid, size_t cell) {
+    const size_t row = cell / grid.nx();
+    return grid.position({static_cast<double>(cell % grid.nx()), static_cast<double>(row)});
+}
 
 }  // namespace fluxscope

@@ -10,6 +10,7 @@
 #include "data/device/parallel.h"
 #include "data/gdal/projection.h"
 #include "data/grid/grid_description.h"
+#include "data/grid/shape.h"
 #include "data/grid/sphere.h"
 
 namespace fluxscope {
@@ -163,16 +164,15 @@ public:
         });
     }
 
-    std::vector<double> coveredFractions(const GeoBox& box) const override {
-        std::vector<double> fractions(cellCount(), box == GeoBox{} ? 1 : 0);
-        if (box == GeoBox{}) return fractions;
+    std::vector<double> coveredFractions(const Shape& shape) const override {
+        std::vector<double> fractions(cellCount(), shape.isEverywhere() ? 1 : 0);
+        if (shape.isEverywhere()) return fractions;
         forBlocks([&](const Block& block) {
-            const double whole = sphere::shareInside(block.quad, box);
+            const double whole = shape.shareOf(block.quad);
             const bool cut = whole < 1 && block.nx * block.ny > 1;
             for (int dj = 0; dj < block.ny && whole > 0; ++dj) {
                 for (int di = 0; di < block.nx; ++di) {
-                    fractions[cellOf(block, di, dj)] =
-                        cut ? sphere::shareInside(block.cell(di, dj), box) : whole;
+                    fractions[cellOf(block, di, dj)] = cut ? shape.shareOf(block.cell(di, dj)) : whole;
                 }
             }
         });

@@ -5,6 +5,7 @@
 #include "data/core/lazy.h"
 #include "data/core/text.h"
 #include "data/grid/grid_description.h"
+#include "data/grid/shape.h"
 
 namespace fluxscope {
 namespace {
@@ -181,21 +182,10 @@ public:
         });
     }
 
-    std::vector<double> coveredFractions(const GeoBox& box) const override {
-        const double width = box.widthDegrees();
-        return outerProduct(
-            [&](double west, double east) {
-                if (width >= 360) return 1.0;
-                // The box may reach into the cell from the east, and its turn before from the west.
-                const double start = wrapLongitude(box.west, west);
-                const double inside = std::max(0.0, std::min(east, start + width) - start) +
-                                      std::max(0.0, std::min(east, start + width - 360) - west);
-                return inside < Axis::slack ? 0 : std::min(inside / (east - west), 1.0);
-            },
-            [&](double south, double north) {
-                const double inside = sine(std::min(north, box.north)) - sine(std::max(south, box.south));
-                return inside > 0 ? inside / (sine(north) - sine(south)) : 0;
-            });
+    std::vector<double> coveredFractions(const Shape& shape) const override {
+        std::vector<double> fractions(cellCount());
+        cover(shape, {0, nx()}, {0, ny()}, fractions);
+        return fractions;
     }
 
     GridDescription description() const override {
@@ -216,6 +206,25 @@ public:
     }
 
 private:
+    // Halves a block of cells, each way from its first to before its second, until no edge of the shape cuts
+    // it.
+    void cover(const Shape& shape, std::array<int, 2> x, std::array<int, 2> y,
+               std::vector<double>& fractions) const {
+        const GeoBox block = {lon_.lows[x[0]], lat_.lows[y[0]], lon_.highs[x[1] - 1], lat_.highs[y[1] - 1]};
+        const bool isWide = x[1] - x[0] > y[1] - y[0];
+        const auto [first, end] = isWide ? x : y;
+        if (end - first > 1 && shape.cuts(block)) {
+            for (const std::array half : {std::array{first, (first + end) / 2}, {(first + end) / 2, end}})
+                cover(shape, isWide ? half : x, isWide ? y : half, fractions);
+            return;
+        }
+        const double share = shape.shareOf(block);
+        for (int j = y[0]; j < y[1] && share > 0; ++j) {
+            for (int i = x[0]; i < x[1]; ++i)
+                fractions[static_cast<size_t>(lat_.flip(j)) * nx() + lon_.flip(i)] = share;
+        }
+    }
+
     // For each cell, a function of its longitude bounds times a function of its latitude bounds.
     template <class OfColumn, class OfRow>
     std::vector<double> outerProduct(const OfColumn& ofColumn, const OfRow& ofRow) const {

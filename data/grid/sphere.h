@@ -1,6 +1,7 @@
 // Geometry on the unit sphere, in Cartesian coordinates, which have no seam and no pole.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cmath>
 
@@ -49,17 +50,22 @@ inline LonLat toLonLat(Vector v) {
             std::atan2(v.z, std::sqrt(v.x * v.x + v.y * v.y)) / radiansPerDegree};
 }
 
+// Along the great circle.
+inline double distanceM(LonLat a, LonLat b) {
+    return 2 * earthRadiusM * std::asin(std::min(length(toVector(a) - toVector(b)) / 2, 1.0));
+}
+
 // Unit vectors in order around a cell, either way round. Its sides are great circles.
 using Quad = std::array<Vector, 4>;
 
 // In steradians.
 double area(const Quad& quad);
 
+// Each within 180 degrees of the first.
+std::array<double, 4> longitudesOf(const Quad& quad);
+
 // A box that holds the quad. East is not wrapped: it may pass 180, and is never less than west. NaN if a
 // corner is.
 GeoBox boxAround(const Quad& quad);
-
-// The share of the quad's area that lies in the box.
-double shareInside(const Quad& quad, const GeoBox& box);
 
 }  // namespace fluxscope::sphere

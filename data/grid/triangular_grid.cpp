@@ -6,6 +6,7 @@
 #include "data/core/lazy.h"
 #include "data/grid/box_index.h"
 #include "data/grid/grid_description.h"
+#include "data/grid/shape.h"
 #include "data/grid/sphere.h"
 
 namespace fluxscope {
@@ -74,9 +75,9 @@ public:
         return areasM2_.get([this] { return summedOverThirds([](const sphere::Quad&) { return 1; }); });
     }
 
-    std::vector<double> coveredFractions(const GeoBox& box) const override {
+    std::vector<double> coveredFractions(const Shape& shape) const override {
         std::vector<double> inside =
-            summedOverThirds([&](const sphere::Quad& third) { return sphere::shareInside(third, box); });
+            summedOverThirds([&](const sphere::Quad& third) { return shape.shareOf(third); });
         std::ranges::transform(inside, cellAreasM2(), inside.begin(),
                                [](double part, double whole) { return whole > 0 ? part / whole : 0; });
         return inside;

@@ -8,6 +8,7 @@
 #include "data/device/parallel.h"
 #include "data/field/derived.h"
 #include "data/field/fixed_depths.h"
+#include "data/field/layers.h"
 #include "data/grid/sphere.h"
 #include "data/source/staggering.h"
 #include "data/units/units.h"
@@ -201,32 +202,48 @@ FieldPtr verticalCurrent(const FieldPtr& w, const FieldInfo& horizontal) {
     FieldPtr up = onGrid(inMetresPerSecond(w, "up"), horizontal.grid);
     if (info.depth == horizontal.depth) return up;
     // Most models keep it at the tops of their cells.
-    const FieldPtr depths =
-        cellwiseField(up->info(), [axis = *info.depth](const Box& box, std::span<float> values) {
-            const size_t perMap = static_cast<size_t>(box.j.count) * box.i.count;
-            for (size_t n = 0; n < values.size(); ++n)
-                values[n] = axis.depthsM[box.level.first + n / perMap % box.level.count];
-        });
-    return onFixedDepths({up, depths}, *horizontal.depth);
+    return onFixedDepths(layersOf(up), *horizontal.depth);
 }
 
-}  // namespace
+struct Pair {
+    const Joined* u;
+    const Joined* v;
+    bool alongGrid;
+};
 
-void addCurrents(std::vector<Joined>& variables, std::vector<SkippedVariable>& skipped) {
-    std::optional<Error> fault;
-    struct Pair {
-        const Joined* u;
-        const Joined* v;
-        bool alongGrid;
-    };
+// In order of preference.
+std::vector<Pair> pairsOf(const std::vector<Joined>& variables) {
     std::vector<Pair> pairs;
     pairs.reserve(namings.size() + modelNamings.size());
     for (const auto& [u, v, alongGrid] : namings)
         pairs.push_back({withStandardName(variables, u), withStandardName(variables, v), alongGrid});
     for (const auto& [u, v, alongGrid] : modelNamings)
         pairs.push_back({withModelName(variables, u), withModelName(variables, v), alongGrid});
-    for (const auto& [u, v, alongGrid] : pairs) {
-        if (!u || !v) continue;
+    std::erase_if(pairs, [](const Pair& pair) { return !pair.u || !pair.v; });
+    return pairs;
+}
+
+}  // namespace
+
+FaceCurrents findFaceCurrents(const std::vector<Joined>& variables) {
+    for (const auto& [u, v, alongGrid] : pairsOf(variables)) {
+        const Grid& grid = *u->info().grid;
+        if (&grid == v->info().grid.get()) continue;
+        FaceCurrents faces = {{u->info().name, v->info().name},
+                              {u->signs.x > 0 ? 1 : -1, u->signs.y > 0 ? 1 : -1}};
+        if (grid.kind() == Grid::Kind::Rectilinear) {
+            const LonLat first = grid.position({0, 0});
+            const LonLat next = grid.position({0.25, 0.25});
+            faces.signs = {wrapLongitude(next.lon - first.lon) > 0 ? 1 : -1, next.lat > first.lat ? 1 : -1};
+        }
+        return faces;
+    }
+    return {};
+}
+
+void addCurrents(std::vector<Joined>& variables, std::vector<SkippedVariable>& skipped) {
+    std::optional<Error> fault;
+    for (const auto& [u, v, alongGrid] : pairsOf(variables)) {
         try {
             const std::shared_ptr<const TerrainFormula> terrain = u->terrain;
             for (const FieldPtr& derived : horizontalCurrents(*u, *v, alongGrid, variables)) {
@@ -243,7 +260,7 @@ void addCurrents(std::vector<Joined>& variables, std::vector<SkippedVariable>& s
     for (const char* name : {"current_east", "current_north"}) skipped.push_back({name, *fault});
 }
 
-void linkCurrents(Source& source) {
+void linkCurrents(Source& source, const FaceCurrents& faces) {
     const auto find = [&](std::string FieldInfo::* key, const char* value) {
         // ROMS gives omega, the flow through its tilted levels, the standard name of w.
         const auto found = std::ranges::find_if(source.fields, [&](const FieldPtr& field) {
@@ -254,7 +271,7 @@ void linkCurrents(Source& source) {
     const FieldPtr east = find(&FieldInfo::name, "current_east");
     const FieldPtr north = find(&FieldInfo::name, "current_north");
     if (!east || !north || east->info().standardName != "eastward_sea_water_velocity") return;
-    source.currents = {east, north};
+    source.currents = {east, north, nullptr, faces};
     FieldPtr w = find(&FieldInfo::standardName, "upward_sea_water_velocity");
     if (const FieldPtr ofRoms = find(&FieldInfo::name, "w");
         !w && ofRoms && ofRoms->nativeLevels() && ofRoms->info().standardName.empty())

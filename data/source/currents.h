@@ -12,7 +12,10 @@ namespace fluxscope {
 // currents that cannot be used.
 void addCurrents(std::vector<Joined>& variables, std::vector<SkippedVariable>& skipped);
 
+// Of the first pair of currents that lie on different points.
+FaceCurrents findFaceCurrents(const std::vector<Joined>& variables);
+
 // Sets the source's `currents` from its finished fields.
-void linkCurrents(Source& source);
+void linkCurrents(Source& source, const FaceCurrents& faces);
 
 }  // namespace fluxscope

@@ -10,6 +10,7 @@
 #include "data/field/derived.h"
 #include "data/remote/address.h"
 #include "data/source/currents.h"
+#include "data/source/formulas.h"
 #include "data/source/masks.h"
 #include "data/source/open_datasets.h"
 #include "data/source/paths.h"
@@ -29,7 +30,7 @@ bool isSkipped(const Source& source, const std::string& name) {
 
 // The pieces of each variable, in the order in which the variables first appear.
 std::vector<std::vector<StoredField>> readFiles(Source& source, const Progress& progress, Purpose purpose) {
-    Interpreter interpreter(source.spec.overrides);
+    Interpreter interpreter(withoutFormulas(source.spec.overrides));
     std::vector<std::vector<StoredField>> variables;
     std::map<std::string, size_t> places;
     const std::vector<DatasetPtr> datasets =
@@ -57,16 +58,6 @@ std::vector<std::vector<StoredField>> readFiles(Source& source, const Progress& 
     if (purpose == Purpose::Serving) source.gridRecipes = std::move(interpreter).gridRecipes();
     for (const auto& [key, attribute] : first->header().attributes) source.attributes[key] = attribute.text;
     return variables;
-}
-
-FieldPtr turnedUpward(const FieldPtr& field) {
-    FieldInfo info = field->info();
-    info.positive = Positive::Up;
-    info.assumptions.emplace_back("It is stored positive down, and given here positive into the air.");
-    return cellwiseField(info, [field](const Box& box, std::span<float> values) {
-        field->read(box, values);
-        for (float& value : values) value = 0 - value;  // which, unlike a minus sign, leaves zero positive
-    });
 }
 
 std::vector<Joined> joinAll(std::vector<std::vector<StoredField>> variables, Source& source) {
@@ -97,6 +88,17 @@ std::vector<Joined> joinAll(std::vector<std::vector<StoredField>> variables, Sou
 }
 
 }  // namespace
+
+FieldPtr upward(const FieldPtr& field) {
+    FieldInfo info = field->info();
+    if (info.positive != Positive::Down || !crossesTheSurface(info)) return field;
+    info.positive = Positive::Up;
+    info.assumptions.emplace_back("It is stored positive down, and given here positive into the air.");
+    return cellwiseField(info, [field](const Box& box, std::span<float> values) {
+        field->read(box, values);
+        for (float& value : values) value = 0 - value;  // which, unlike a minus sign, leaves zero positive
+    });
+}
 
 FieldPtr Source::field(std::string_view name) const {
     if (name.empty() && fields.size() == 1) return fields[0];
@@ -133,17 +135,18 @@ SourcePtr openSource(const SourceSpec& spec, const Progress& progress, Purpose p
     source->files = expandPaths(spec.paths);
     std::vector<Joined> variables = joinAll(readFiles(*source, progress, purpose), *source);
     applyMasks(variables);
+    const FaceCurrents faces = findFaceCurrents(variables);
     addCurrents(variables, source->skipped);
     applyTerrain(variables);
     for (const Joined& variable : variables) {
         if (variable.fault) source->skipped.push_back({variable.info().name, *variable.fault});
         if (!variable.fault) source->fields.push_back(variable.field);
     }
+    addFormulas(*source);
     for (const FieldPtr& field : source->fields) {
-        if (field->info().positive == Positive::Down && crossesTheSurface(field->info()))
-            source->negated[field] = turnedUpward(field);
+        if (const FieldPtr turned = upward(field); turned != field) source->negated[field] = turned;
     }
-    linkCurrents(*source);
+    linkCurrents(*source, faces);
     progress.advanceTo(1);
     return source;
 }

@@ -20,11 +20,18 @@ struct SourceSpec {
     bool operator==(const SourceSpec&) const = default;
 };
 
+// The variables that hold the flow through the faces of a C-grid's cells, as the model has it.
+struct FaceCurrents {
+    std::array<std::string, 2> names;  // empty if the currents are not staggered
+    std::array<int, 2> signs;          // 1 if a positive value flows toward a higher index, else -1
+};
+
 // In m/s, on one grid with the same levels and steps.
 struct Currents {
     FieldPtr east;
     FieldPtr north;
     FieldPtr up;  // null if the source has no vertical velocity
+    FaceCurrents faces;
 };
 
 struct SkippedVariable {
@@ -57,6 +64,9 @@ struct Source {
 };
 
 using SourcePtr = std::shared_ptr<const Source>;
+
+// The field itself, unless it is a carbon flux through the surface that is stored positive down.
+FieldPtr upward(const FieldPtr& field);
 
 enum class Purpose {
     General,

@@ -11,15 +11,7 @@ namespace {
 
 using GridPtr = std::shared_ptr<const Grid>;
 
-// In half cells: point (i, j) of one grid is at (i + di / 2, j + dj / 2) of the other.
-struct Offset {
-    int di = 0;
-    int dj = 0;
-    bool operator==(const Offset&) const = default;
-
-    bool isAlongI() const { return di % 2 != 0 && dj % 2 == 0; }
-    bool isAlongJ() const { return di % 2 == 0 && dj % 2 != 0; }
-};
+using Offset = HalfCells;
 
 // Nothing unless several places agree on it.
 std::optional<Offset> offsetOf(const Grid& grid, const Grid& in) {
@@ -95,23 +87,26 @@ FieldPtr atCentres(const FieldPtr& faces, const GridPtr& centres, Offset offset)
 
 }  // namespace
 
-std::array<FieldPtr, 2> destaggered(const FieldPtr& u, const FieldPtr& v, std::span<const GridPtr> others) {
-    const Grid& uGrid = *u->info().grid;
-    const Grid& vGrid = *v->info().grid;
-    const std::optional<Offset> vInU = offsetOf(vGrid, uGrid);
-    if (vInU == Offset()) return {u, atCentres(v, u->info().grid, {})};
-    const auto onCentres = [&](const GridPtr& centres) -> std::optional<std::array<FieldPtr, 2>> {
-        const std::optional<Offset> inU = offsetOf(*centres, uGrid);
-        const std::optional<Offset> inV = offsetOf(*centres, vGrid);
+std::optional<Staggering> staggeringOf(const Grid& u, const Grid& v, std::span<const GridPtr> others) {
+    const std::optional<Offset> vInU = offsetOf(v, u);
+    if (!vInU || vInU->di % 2 == 0 || vInU->dj % 2 == 0) return {};
+    const auto around = [&](const GridPtr& centres) -> std::optional<Staggering> {
+        const std::optional<Offset> inU = offsetOf(*centres, u);
+        const std::optional<Offset> inV = offsetOf(*centres, v);
         if (!inU || !inV || !inU->isAlongI() || !inV->isAlongJ()) return {};
-        return std::array{atCentres(u, centres, *inU), atCentres(v, centres, *inV)};
+        return Staggering{centres, {*inU, *inV}};
     };
-    if (vInU && vInU->di % 2 != 0 && vInU->dj % 2 != 0) {
-        for (const GridPtr& centres : others) {
-            if (const auto both = onCentres(centres)) return *both;
-        }
-        if (const auto both = onCentres(centresBetween(uGrid, vGrid, *vInU))) return *both;
+    for (const GridPtr& centres : others) {
+        if (auto staggering = around(centres)) return staggering;
     }
+    return around(centresBetween(u, v, *vInU));
+}
+
+std::array<FieldPtr, 2> destaggered(const FieldPtr& u, const FieldPtr& v, std::span<const GridPtr> others) {
+    if (offsetOf(*v->info().grid, *u->info().grid) == Offset()) return {u, atCentres(v, u->info().grid, {})};
+    if (const auto found = staggeringOf(*u->info().grid, *v->info().grid, others))
+        return {atCentres(u, found->centres, found->offsets[0]),
+                atCentres(v, found->centres, found->offsets[1])};
     throw Error(u->info().name + " and " + v->info().name +
                     " lie neither on the same points nor on the faces of one grid",
                 "bring them onto one grid first");

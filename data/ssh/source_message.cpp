@@ -11,7 +11,8 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(DepthAxis, depthsM, edgesM)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(IndexRange, first, count)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Box, step, level, j, i, stride)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(FieldInfo, name, longName, standardName, units, positive, assumptions,
-                                   unitHints, block, terrainLevels)
+                                   unitHints, attributes, block, terrainLevels)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(FaceCurrents, names, signs)
 
 namespace {
 
@@ -72,6 +73,7 @@ public:
             add("negated", {numberOf(stored), numberOf(upward)});
         for (const auto& [name, fault] : source_.skipped) add("skipped", {name, toMessage(fault)});
         if (const auto& currents = source_.currents) {
+            message["faces"] = currents->faces;
             for (const FieldPtr& part : {currents->east, currents->north, currents->up}) {
                 if (part) add("currents", numberOf(part));
             }
@@ -93,7 +95,7 @@ private:
         if (info.depth) entry["depth"] = *info.depth;
         if (info.time) entry["time"] = numberOf(*info.time);
         if (const NativeLevels* native = field->nativeLevels())
-            entry["native"] = {numberOf(native->values), numberOf(native->depthsM)};
+            entry["native"] = {numberOf(native->values), numberOf(native->depthsM), numberOf(native->edgesM)};
         add("fields", entry);
         fields.push_back(field);
         return fields.size() - 1;
@@ -166,7 +168,8 @@ Source sourceFrom(const Message& message, const FarAccess& access) {
         if (entry.contains("depth")) info.depth = entry["depth"].get<DepthAxis>();
         if (entry.contains("time")) info.time = times.at(entry["time"]);
         std::optional<NativeLevels> native;
-        if (entry.contains("native")) native = {field(entry["native"].at(0)), field(entry["native"].at(1))};
+        if (const Message levels = entry.value("native", Message()); !levels.is_null())
+            native = {field(levels.at(0)), field(levels.at(1)), field(levels.at(2))};
         fields.push_back(
             std::make_shared<FarField>(std::move(info), fields.size(), access.read, std::move(native)));
     }
@@ -177,7 +180,7 @@ Source sourceFrom(const Message& message, const FarAccess& access) {
     for (const Message& pair : list("skipped")) source.skipped.push_back({pair.at(0), errorFrom(pair.at(1))});
     if (const Message parts = list("currents"); !parts.empty())
         source.currents = {field(parts.at(0)), field(parts.at(1)),
-                           parts.size() > 2 ? field(parts[2]) : nullptr};
+                           parts.size() > 2 ? field(parts[2]) : nullptr, message.at("faces")};
     return source;
 }
 

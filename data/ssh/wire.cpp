@@ -17,7 +17,7 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Question, variable, attribute, choices)
 namespace {
 
 // Raise it with any change to what is sent.
-constexpr int protocol = 1;
+constexpr int protocol = 2;
 
 // Little-endian: the length, its complement, and the CRC-32 of the content. Stray text cannot pass for a
 // length.

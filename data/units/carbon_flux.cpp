@@ -93,6 +93,21 @@ bool crossesTheSurface(const FieldInfo& field) {
            (name.empty() || (name.starts_with("surface") && contains(name, "carbon")));
 }
 
+std::string onlyCarbonFlux(const Source& source) {
+    std::vector<std::string> names;
+    for (const FieldPtr& field : source.fields) {
+        if (looksLikeCarbonFlux(field->info()) && !field->info().attributes.contains("error_of"))
+            names.push_back(field->info().name);
+    }
+    return names.size() == 1 ? names[0] : "";
+}
+
+std::string uncertaintyNote(double kErrorPercent, bool hasPco2Error) {
+    return "The uncertainty is that of " + numberText(kErrorPercent, 4) + "% in the transfer velocity" +
+           (hasPco2Error ? " and of the error in pCO2, each" : " alone,") +
+           " the same way everywhere and at all times.";
+}
+
 std::vector<Question> openFluxQuestions(const FieldInfo& field) {
     std::vector<Question> questions;
     if (Reading units = readUnits(field); !units.fault.empty()) {

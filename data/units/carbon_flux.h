@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "data/core/error.h"
-#include "data/field/field.h"
+#include "data/source/source.h"
 
 namespace fluxscope {
 
@@ -20,6 +20,14 @@ std::vector<Question> openFluxQuestions(const FieldInfo& field);
 
 inline constexpr double carbonGramsPerMole = 12.011;
 inline constexpr double co2GramsPerMole = 44.009;
+
+inline constexpr double gramsPerTeragram = 1e12;
+
+// The name of the source's one carbon flux; empty if it has none or several.
+std::string onlyCarbonFlux(const Source& source);
+
+// Says what the uncertainty of a budget holds.
+std::string uncertaintyNote(double kErrorPercent, bool hasPco2Error);
 
 // Turns the values of a flux into grams of carbon per square metre, positive into the air.
 class CarbonFluxScale {

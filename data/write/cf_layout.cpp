@@ -185,6 +185,10 @@ Attributes fieldAttributes(const FieldInfo& info) {
         {"comment", {join(info.assumptions, " ")}}};
     if (info.positive != Positive::Unknown)
         attributes["positive"] = {info.positive == Positive::Up ? "up" : "down"};
+    for (const auto& [key, text] : info.attributes)
+        attributes[key] = key == "flag_values" ? Attribute{text, parseNumbers(join(split(text, ", "), ",")),
+                                                           SampleType::Float32}
+                                               : Attribute{text};
     if (info.units.empty() && !info.unitHints.empty()) attributes["original_units"] = {info.unitHints[0]};
     std::erase_if(attributes, [](const auto& entry) { return entry.second.text.empty(); });
     return attributes;
@@ -217,6 +221,18 @@ BlockShape readingBlock(const FieldInfo& info) {
         std::clamp<size_t>(std::min<size_t>(info.block.steps, mostValues / (rows * nx)), 1, info.stepCount());
     const size_t blocks = std::max<size_t>(usualValues / (steps * rows * nx), 1);
     return {static_cast<int>(steps), static_cast<int>(std::min(rows * blocks, ny))};
+}
+
+std::vector<Box> readingBoxes(const FieldInfo& info) {
+    const BlockShape block = readingBlock(info);
+    std::vector<Box> boxes;
+    for (const IndexRange steps : alignedRuns({0, info.stepCount()}, block.steps)) {
+        for (int level = 0; level < info.levelCount(); ++level) {
+            for (const IndexRange rows : alignedRuns({0, info.grid->ny()}, block.rows))
+                boxes.push_back({steps, {level, 1}, rows, {0, info.grid->nx()}});
+        }
+    }
+    return boxes;
 }
 
 }  // namespace fluxscope

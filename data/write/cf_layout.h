@@ -46,4 +46,7 @@ Attributes fieldAttributes(const FieldInfo& info);
 // in bounded memory.
 BlockShape readingBlock(const FieldInfo& info);
 
+// The whole field in such blocks, each of one level.
+std::vector<Box> readingBoxes(const FieldInfo& info);
+
 }  // namespace fluxscope

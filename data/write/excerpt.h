@@ -3,6 +3,7 @@
 
 #include <map>
 
+#include "data/region/region.h"
 #include "data/write/grid_cut.h"
 
 namespace fluxscope {
@@ -10,13 +11,13 @@ namespace fluxscope {
 // Makes excerpts. Those of fields that share a grid or the depths of their cells share them too.
 class Excerpts {
 public:
-    explicit Excerpts(std::optional<GeoBox> region = {}) : region_(region) {}
+    explicit Excerpts(std::optional<Region> region = {}) : region_(std::move(region)) {}
 
     // Cells that lie wholly outside the region are missing.
     FieldPtr of(const FieldPtr& field, StepRange steps);
 
 private:
-    std::optional<GeoBox> region_;
+    std::optional<Region> region_;
     std::map<std::shared_ptr<const Grid>, std::shared_ptr<const GridCut>> cuts_;
     std::map<std::tuple<FieldPtr, int, int>, FieldPtr> made_;
 };

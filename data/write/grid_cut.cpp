@@ -107,8 +107,7 @@ void cutMesh(const MeshCoordinates& whole, const std::vector<double>& covered, G
 
 }  // namespace
 
-std::shared_ptr<const GridCut> cutGrid(const Grid& grid, const GeoBox& region) {
-    std::vector<double> covered = grid.coveredFractions(region);
+std::shared_ptr<const GridCut> cutGrid(const Grid& grid, std::vector<double> covered) {
     std::vector<bool> rows(grid.ny());
     std::vector<bool> columns(grid.nx());
     // Cells repeated along a fold have no area. Cut out of their ring, they would not be known for repeats.

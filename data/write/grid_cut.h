@@ -14,7 +14,7 @@ struct GridCut {
     std::vector<bool> inside;  // for each of our cells, whether any of it lies in the region
 };
 
-// Throws if no cell lies in the region.
-std::shared_ptr<const GridCut> cutGrid(const Grid& grid, const GeoBox& region);
+// `covered` is the share of each cell in the region. Throws if none has any.
+std::shared_ptr<const GridCut> cutGrid(const Grid& grid, std::vector<double> covered);
 
 }  // namespace fluxscope

@@ -23,6 +23,10 @@ Error unwritable(const std::string& path, const std::string& reason) {
     return Error(path + " cannot be written (" + reason + ")", "check its folder and the free space");
 }
 
+nc_type typeOf(SampleType type) {
+    return type == SampleType::Float32 ? NC_FLOAT : type == SampleType::Int32 ? NC_INT : NC_DOUBLE;
+}
+
 // Use with the lock held.
 class HeaderWriter {
 public:
@@ -62,7 +66,7 @@ private:
 
     void putAttributes(int variable, const Attributes& attributes) const {
         for (const auto& [key, value] : attributes) {
-            const nc_type type = value.type == SampleType::Int32 ? NC_INT : NC_DOUBLE;
+            const nc_type type = typeOf(value.type);
             check(value.numbers.empty()
                       ? nc_put_att_text(id_, variable, key.c_str(), value.text.size(), value.text.data())
                       : nc_put_att_double(id_, variable, key.c_str(), type, value.numbers.size(),
@@ -79,9 +83,7 @@ private:
                 check(nc_def_dim(id_, name.c_str(), declared, &dimensions_[name]));
             dimensions.push_back(dimensions_[name]);
         }
-        const nc_type type = output.field                         ? NC_FLOAT
-                             : variable.type == SampleType::Int32 ? NC_INT
-                                                                  : NC_DOUBLE;
+        const nc_type type = typeOf(variable.type);
         int id = 0;
         check(nc_def_var(id_, variable.name.c_str(), type, dimensions.size(), dimensions.data(), &id));
         if (output.field) {
@@ -153,33 +155,36 @@ private:
     hid_t file_ = -1;
 };
 
-// Calls advance(values written) after each block.
-void writeField(const ChunkWriter& writer, hid_t dataset, const OutputVariable& output,
-                const std::function<void(size_t)>& advance) {
-    const FieldInfo& info = output.field->info();
-    const BlockShape block = readingBlock(info);
-    const int nx = info.grid->nx();
-    const int ny = info.grid->ny();
-    const int bands = (ny + block.rows - 1) / block.rows;
-    const int runs = (info.stepCount() + block.steps - 1) / block.steps;
-    parallelEach(runs * info.levelCount() * bands, [&](int task) {
-        const int step = task / bands / info.levelCount() * block.steps;
-        const int row = task % bands * block.rows;
-        const Box box{{step, std::min(block.steps, info.stepCount() - step)},
-                      {task / bands % info.levelCount(), 1},
-                      {row, std::min(block.rows, ny - row)},
-                      {0, nx}};
-        std::vector<float> values(box.size());
-        output.field->read(box, values);
-        const size_t perStep = values.size() / box.step.count;
-        std::vector<float> chunk(static_cast<size_t>(block.rows) * nx, NAN);
-        for (size_t k = 0; k < box.step.count; ++k) {
-            std::copy_n(&values[k * perStep], perStep, chunk.begin());
-            writer.write(
-                dataset, output.along({step + k, size_t(box.level.first), size_t(row), 0}),
-                shuffleAndCompress(Compression::Deflate, std::as_bytes(std::span(chunk)), sizeof(float)));
+struct OpenField {
+    const OutputVariable* output;
+    hid_t dataset;
+};
+
+// Fields of one shape are written block by block together, since they are often computed together. Calls
+// advance(values written) after each.
+void writeTogether(const ChunkWriter& writer, std::span<const OpenField> fields,
+                   const std::function<void(size_t)>& advance) {
+    const FieldInfo& info = fields[0].output->field->info();
+    const std::vector<Box> boxes = readingBoxes(info);
+    const size_t perChunk = static_cast<size_t>(readingBlock(info).rows) * info.grid->nx();
+    parallelEach(boxes.size(), [&](int task) {
+        const Box& box = boxes[task];
+        const size_t perStep = box.size() / box.step.count;
+        const auto values = std::make_unique_for_overwrite<float[]>(box.size());
+        std::vector<float> padded(perStep < perChunk ? perChunk : 0, NAN);
+        for (const auto& [output, dataset] : fields) {
+            output->field->read(box, {values.get(), box.size()});
+            for (size_t k = 0; k < box.step.count; ++k) {
+                const float* chunk = &values[k * perStep];
+                if (!padded.empty()) chunk = std::copy_n(chunk, perStep, padded.data()) - perStep;
+                writer.write(
+                    dataset,
+                    output->along({box.step.first + k, size_t(box.level.first), size_t(box.j.first), 0}),
+                    shuffleAndCompress(Compression::Deflate, std::as_bytes(std::span(chunk, perChunk)),
+                                       sizeof(float)));
+            }
+            advance(box.size());
         }
-        advance(values.size());
     });
 }
 
@@ -202,12 +207,17 @@ void writeNetcdf(const CfLayout& layout, const std::string& path, const Progress
             total += output.field ? product(shapeOf(output.variable)) : 0;
         std::atomic<size_t> done = 0;
         ChunkWriter writer(file, path);
+        std::map<std::vector<size_t>, std::vector<OpenField>> alike;
         for (size_t k = 0; k < names.size(); ++k) {
             const OutputVariable& output = layout.variables[k];
             if (!output.field) continue;
-            writeField(writer, writer.open(names[k], output), output,
-                       [&](size_t count) { progress.advanceTo((done += count) / total); });
+            const FieldInfo& info = output.field->info();
+            alike[{size_t(info.stepCount()), size_t(info.levelCount()), size_t(info.grid->ny()),
+                   size_t(info.grid->nx()), size_t(readingBlock(info).rows)}]
+                .push_back({&output, writer.open(names[k], output)});
         }
+        for (const auto& [shape, fields] : alike)
+            writeTogether(writer, fields, [&](size_t count) { progress.advanceTo((done += count) / total); });
         writer.close();
     });
 }

@@ -66,9 +66,10 @@ void appendClipped(Lines& lines, QPointF from, QPointF to, const QRectF& area = 
 
 // Straight in longitude and latitude between the corners.
 Lines traced(const Chart& chart, const QPolygonF& corners) {
-    constexpr int pieces = 180;
     QPolygonF path = {corners.front()};
     for (qsizetype n = 1; n < corners.size(); ++n) {
+        const int pieces =
+            std::clamp<double>(std::ceil(4 * (corners[n] - corners[n - 1]).manhattanLength()), 1, 180);
         for (int piece = 1; piece <= pieces; ++piece)
             path << corners[n - 1] + (corners[n] - corners[n - 1]) * piece / pieces;
     }
@@ -181,13 +182,10 @@ Lines clippedTo(const QRectF& area, const Lines& lines) {
     return kept;
 }
 
-Lines outlineOf(const Chart& chart, const GeoBox& box) {
-    const double east = box.west + box.widthDegrees();
-    return traced(chart, {{box.west, box.south},
-                          {east, box.south},
-                          {east, box.north},
-                          {box.west, box.north},
-                          {box.west, box.south}});
+Lines outlineOf(const Chart& chart, const Path& path) {
+    QPolygonF corners;
+    for (const LonLat place : path) corners << QPointF(place.lon, place.lat);
+    return corners.empty() ? Lines() : traced(chart, corners);
 }
 
 }  // namespace fluxscope

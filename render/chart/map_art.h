@@ -32,7 +32,7 @@ MapArt drawMapArt(const Chart& chart, QColor landColour, QColor seaColour);
 
 Lines clippedTo(const QRectF& area, const Lines& lines);
 
-Lines outlineOf(const Chart& chart, const GeoBox& box);
+Lines outlineOf(const Chart& chart, const Path& path);
 
 // Adds the lines to a path, with breaks where `project` gives nothing.
 void traceLines(QPainterPath& path, const Lines& lines,

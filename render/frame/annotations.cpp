@@ -83,12 +83,17 @@ public:
     void drawOutlines() {
         const Setting charted = in_.setting.space.globe ? in_.setting.wholeEarth() : in_.setting;
         QPainterPath path;
-        for (const GeoBox& box : in_.scene.outlines) {
-            traceLines(path, outlineOf(charted.chart, box),
+        for (const Path& outline : in_.scene.outlines) {
+            const auto point =
+                outline.size() == 1 ? in_.viewpoint.project(charted.world(outline[0])) : std::nullopt;
+            if (point) path.addEllipse(*point, 3, 3);
+            traceLines(path, outlineOf(charted.chart, outline),
                        [&](QPointF unit) { return in_.viewpoint.project(charted.world(unit)); });
         }
-        painter_.strokePath(path, QPen(palette_.background, 3.6));
-        painter_.strokePath(path, QPen(palette_.accent, 1.8));
+        // Wide strokes are slow, and would blot out many paths.
+        const bool isDense = path.elementCount() > 5000;
+        if (!isDense) painter_.strokePath(path, QPen(palette_.background, 3.6));
+        painter_.strokePath(path, QPen(palette_.accent, isDense ? 0 : 1.8));
     }
 
     // Where the graticule meets the two edges of the box's base that are nearest to the camera.

@@ -67,6 +67,9 @@ Drawer& Cast::drawerFor(size_t layer, Layer::Kind kind) {
         case Layer::Kind::FluxParticles:
             member = {kind, makeFluxDrawer()};
             break;
+        case Layer::Kind::Isosurface:
+            member = {kind, makeIsosurfaceDrawer()};
+            break;
     }
     return *member.drawer;
 }

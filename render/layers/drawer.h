@@ -64,6 +64,7 @@ std::unique_ptr<Drawer> makeVolumeDrawer(Backend backend);
 std::unique_ptr<Drawer> makeSliceDrawer();
 std::unique_ptr<Drawer> makeTracerDrawer(Backend backend);
 std::unique_ptr<Drawer> makeFluxDrawer();
+std::unique_ptr<Drawer> makeIsosurfaceDrawer();
 
 // Playback asks for up to this many steps in advance.
 inline constexpr int furthestAhead = 24;

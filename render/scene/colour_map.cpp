@@ -32,6 +32,11 @@ std::vector<std::string> colourMapNames() {
     return names;
 }
 
+uint32_t colourAt(const ColourMap& colours, Range range, double value) {
+    const double share = (value - range.low) / (range.high - range.low);
+    return std::isnan(share) ? 0 : colours[static_cast<size_t>(std::clamp(256 * share, 0.0, 255.0))];
+}
+
 QLinearGradient gradientOf(const ColourMap& colours, const QRectF& area) {
     QLinearGradient gradient(area.topLeft(), area.topRight());
     for (size_t n = 0; n < colours.size(); n += 5) gradient.setColorAt(n / 255.0, QColor(colours[n]));

@@ -7,6 +7,8 @@
 #include <string>
 #include <vector>
 
+#include "render/scene/scene.h"
+
 namespace fluxscope {
 
 // 256 colours as 0xAARRGGBB, low to high.
@@ -16,6 +18,9 @@ std::vector<std::string> colourMapNames();
 
 // Throws, listing the names, if there is no such map.
 const ColourMap& colourMap(std::string_view name);
+
+// Transparent for a missing value.
+uint32_t colourAt(const ColourMap& colours, Range range, double value);
 
 // From the area's left edge to its right.
 QLinearGradient gradientOf(const ColourMap& colours, const QRectF& area);

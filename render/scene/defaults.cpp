@@ -13,8 +13,13 @@ bool mentions(const FieldInfo& field, std::initializer_list<const char*> words) 
     return std::ranges::any_of(words, [&](const char* word) { return contains(names, word); });
 }
 
+}  // namespace
+
 bool isSigned(const FieldInfo& field) {
-    return looksLikeCarbonFlux(field) || mentions(field, {"velocity", "current_", "anomaly", "difference"});
+    if (mentions(field, {"standard deviation", "error", "p-value"})) return false;
+    return looksLikeCarbonFlux(field) ||
+           mentions(field, {"velocity", "current_", "anomaly", "difference", "trend of", "limit of the trend",
+                            "correlation", "transport_"});
 }
 
 std::string colourMapFor(const FieldInfo& field) {
@@ -25,8 +30,6 @@ std::string colourMapFor(const FieldInfo& field) {
     if (mentions(field, {"sea_ice"})) return "ice";
     return "viridis";
 }
-
-}  // namespace
 
 Layer defaultLayer(Layer::Kind kind, const Source& source, int sourceIndex, const std::string& variable) {
     Layer layer = {.kind = kind, .source = sourceIndex, .variable = variable};
@@ -53,9 +56,9 @@ FieldPtr leadingField(const Source& source) {
     if (source.fields.empty()) return source.field("");  // throws, saying why each variable was skipped
     const auto interest = [](const FieldPtr& field) {
         const FieldInfo& info = field->info();
-        return std::tuple(info.depth.has_value(), !mentions(info, {"velocity", "current_"}),
-                          looksLikeCarbonFlux(info), mentions(info, {"carbon"}), info.time.has_value(),
-                          mentions(info, {"temperature"}));
+        return std::tuple(!info.attributes.contains("error_of"), info.depth.has_value(),
+                          !mentions(info, {"velocity", "current_"}), looksLikeCarbonFlux(info),
+                          mentions(info, {"carbon"}), info.time.has_value(), mentions(info, {"temperature"}));
     };
     return std::ranges::max(source.fields, {}, interest);
 }

@@ -8,6 +8,10 @@
 
 namespace fluxscope {
 
+// Whether its colours should be centred on zero.
+bool isSigned(const FieldInfo& field);
+std::string colourMapFor(const FieldInfo& field);
+
 // A layer of that kind with a fitting colour map and opacity. `variable` may be empty for tracers.
 Layer defaultLayer(Layer::Kind kind, const Source& source, int sourceIndex, const std::string& variable);
 

@@ -18,13 +18,13 @@ QString degreesLabel(double degrees, int decimals, const char* hemisphere) {
 }  // namespace
 
 QString typesetUnits(const std::string& units) {
-    static const QRegularExpression celsius("^(deg(rees?)?[ _]?C(elsius)?|celsius)$",
+    static const QRegularExpression celsius("^(deg(rees?)?[ _]?C(elsius)?|celsius)(?= |$)",
                                             QRegularExpression::CaseInsensitiveOption);
     // Digits after a unit's name are a power, except in 1e-3 and in formulas such as CO2.
     static const QRegularExpression power(R"((?<=[a-z])(?<!\de)(?:\^|\*\*)?(-?\d+))");
     QString text = QString::fromStdString(units).trimmed();
-    if (celsius.match(text).hasMatch()) return "°C";
-    text.replace(QRegularExpression(R"(\bu(?=atm|mol|g\b))"), "µ")
+    text.replace(celsius, "°C")
+        .replace(QRegularExpression(R"(\bu(?=atm|mol|g\b))"), "µ")
         .replace("CO2", "CO₂")
         .replace("1e-3", "10⁻³");
     for (auto match = power.match(text); match.hasMatch(); match = power.match(text)) {
@@ -36,15 +36,16 @@ QString typesetUnits(const std::string& units) {
     return text;
 }
 
-QString titleOf(const FieldInfo& field) {
+QString titleOf(const FieldInfo& field, size_t longestName) {
     // Some files hold a remark where the long name belongs.
-    constexpr size_t longestName = 42;
+
     const bool isName =
         !field.longName.empty() && field.longName.size() <= longestName && !field.longName.ends_with('.');
     QString title = QString::fromStdString(isName ? field.longName : field.name).trimmed();
-    if (isName && title.size() > 1 && title[1].isLower()) title[0] = title[0].toUpper();
-    title.replace(" CO2", " CO₂");
-    if (!field.units.empty()) title += " (" + typesetUnits(field.units) + ")";
+    if (isName && field.longName != field.name && title.size() > 1 && title[1].isLower())
+        title[0] = title[0].toUpper();
+    title.replace(" CO2", " CO₂").replace("pCO2", "pCO₂").replace("fCO2", "fCO₂");
+    if (!field.units.empty() && field.units != "1") title += " (" + typesetUnits(field.units) + ")";
     return field.positive == Positive::Up && crossesTheSurface(field) ? title + ", positive into the air"
                                                                       : title;
 }

@@ -14,7 +14,7 @@ namespace fluxscope {
 QString typesetUnits(const std::string& units);
 
 // "Potential temperature (°C)".
-QString titleOf(const FieldInfo& field);
+QString titleOf(const FieldInfo& field, size_t longestName = 42);
 
 // With a true minus sign.
 QString numberLabel(double value, int significantDigits = 4);

@@ -32,6 +32,7 @@ struct Layer {
         Slice,    // a field at one depth, or a surface field
         Tracers,  // ride the source's currents and carry the variable's colour (white without one)
         FluxParticles,
+        Isosurface,
     };
 
     Kind kind = Kind::Slice;
@@ -49,6 +50,9 @@ struct Layer {
 
     // Slice, and where tracers are released: from the surface down to this depth
     double depthM = 0;
+
+    // Isosurface: its value; if absent, the middle of the colour range
+    std::optional<double> isoValue;
 
     // Tracers and flux particles
     int count = 8000;
@@ -99,8 +103,8 @@ struct Scene {
     std::optional<double> exaggeration;  // of the full depth; chosen to fit if absent
     DepthScale depthScale = DepthScale::SquareRoot;
     Clip clip;
-    std::vector<GeoBox> outlines;  // regions to mark
-    std::string caption;           // shown on every picture
+    std::vector<Path> outlines;  // regions, lines and paths to mark
+    std::string caption;         // shown on every picture
     bool dark = true;
 
     Camera& camera() {

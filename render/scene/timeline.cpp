@@ -50,6 +50,14 @@ double secondsAt(const TimeAxis& axis, double step) {
     return std::lerp(axis.steps[moment.before].instant, axis.steps[moment.after].instant, moment.share);
 }
 
+int nearestStep(const TimeAxis& axis, double months) {
+    const double seconds = fromMonths(axis.calendar, months);
+    return static_cast<int>(
+        std::ranges::min_element(axis.steps, {},
+                                 [&](const TimeStep& step) { return std::abs(step.instant - seconds); }) -
+        axis.steps.begin());
+}
+
 Moment momentOf(const FieldInfo& field, const Field* timeline, double time) {
     if (!field.time || !timeline) return {};
     const TimeAxis& axis = *timeline->info().time;

@@ -17,6 +17,9 @@ FieldPtr baseField(const Layer& layer, std::span<const SourcePtr> sources);
 
 double secondsAt(const TimeAxis& axis, double step);
 
+// To a date in months since year 0.
+int nearestStep(const TimeAxis& axis, double months);
+
 struct Moment {
     int before = 0;
     int after = 0;  // equal to `before` on a step

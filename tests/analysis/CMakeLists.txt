@@ -1,1 +1,1 @@
-fluxscope_tests(fluxscope_analysis fluxscope_test_support)
+fluxscope_tests(fluxscope_analysis fluxscope_test_support imported::netcdf rapidcheck)

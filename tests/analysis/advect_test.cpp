@@ -2,6 +2,7 @@
 // paths.
 #include <QTest>
 
+#include "data/core/text.h"
 #include "tests/analysis/running.h"
 #include "tests/support/netcdf_builder.h"
 #include "tests/support/support.h"
@@ -61,7 +62,7 @@ private slots:
         QCOMPARE(cell<std::string>(path, "time", 3), "2000-01-05T12:00:00");
         CHECK_NEAR(cell(path, "lon", 3), 5.5, 1e-5);
         QCOMPARE(cell(path, "depth", 3), 25.0);
-        CHECK_CONTAINS(path.notes.back(), "keep their depth");
+        CHECK_CONTAINS(join(path.notes), "keep their depth");
     }
 
     void goingBackStartsAtTheLastStep() {
@@ -73,7 +74,7 @@ private slots:
     void aPathThatLeavesTheGridEndsThere() {
         const Result path = run("advect", sea(), {{"from", "17.5,0"}, {"days", "5"}});
         QCOMPARE(path.table.rows.size(), 3U);
-        CHECK_CONTAINS(path.notes.back(), "1 particle left the grid");
+        CHECK_CONTAINS(join(path.notes), "1 particle left the grid");
     }
 
     void aPathCrossesThePole() {

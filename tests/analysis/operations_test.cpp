@@ -38,11 +38,12 @@ SourceSpec noise(const std::vector<size_t>& chunks) {
 // Runs the parts backwards, and carries their results as text, as a cluster might.
 std::vector<double> sumsOf(const SourceSpec& source, int partLimit) {
     std::vector<double> numbers;
-    const SumRequest request{openSource(source)->field(""), {3, 33}, {},
-                             GeoBox{20, -50, -170, 61},     true,    partLimit};
+    const FieldPtr field = openSource(source)->field("");
+    const auto covers = std::make_shared<const Covers>(field->info(), regionsFromText("20,-50,-170,61"));
+    const SumRequest request{{field}, {3, 33}, {}, covers, true, partLimit};
     const Plan plan = planAreaSums(request, [&](const AreaSums& sums) {
-        numbers.push_back(sums.domainM2);
-        for (const MapSums& step : sums.steps)
+        numbers.push_back(sums.domainsM2[0]);
+        for (const MapSums& step : sums.all)
             numbers.insert(numbers.end(), {step.areaM2, step.positive, step.negative});
         return Result();
     });

@@ -1,5 +1,6 @@
 fluxscope_tests(fluxscope_window fluxscope_test_support)
 add_dependencies(workspace_test application)
 add_dependencies(window_test application)
+add_dependencies(panels_test application)
 add_dependencies(remote_window_test application)
 target_link_libraries(remote_window_test PRIVATE fluxscope_test_rig)

@@ -41,8 +41,8 @@ public:
         throw std::runtime_error("there is no menu entry " + menuEntry.toStdString());
     }
 
-    void type(const QString& name, const QString& text) {
-        QWidget* box = find(name);
+    void type(const QString& name, const QString& text, QWidget* within = nullptr) {
+        QWidget* box = find(name, within);
         QTest::keyClick(box, Qt::Key_A, Qt::ControlModifier);
         QTest::keyClicks(box, text);
         QTest::keyClick(box, Qt::Key_Return);

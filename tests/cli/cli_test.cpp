@@ -83,7 +83,7 @@ private slots:
             {{"mean", "a.nc", "--set", "units=K"}, "VARIABLE.ATTRIBUTE=VALUE"},
             {{"mean", "a.nc", "--memory", "100"}, "--memory"},
             {{"--var", "sst", "mean", "a.nc"}, "must come first"},
-            {{"budget", "a.nc", "--by", "week"}, "step, year, all"},
+            {{"budget", "a.nc", "--by", "week"}, "season, year, all"},
             {{"render", "a.nc", "-o", "a.png", "--size", "0x10"}, "WIDTHxHEIGHT"},
             {{"a.nc", "--memory", "0"}, "at least"}};
         for (const auto& [words, hint] : cases) {

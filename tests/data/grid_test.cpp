@@ -3,6 +3,7 @@
 #include <numeric>
 
 #include "data/grid/make_grid.h"
+#include "data/grid/shape.h"
 #include "data/grid/sphere.h"
 #include "tests/support/netcdf_builder.h"
 #include "tests/support/property.h"

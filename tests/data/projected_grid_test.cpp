@@ -6,6 +6,7 @@
 
 #include "data/dataset/attributes.h"
 #include "data/device/parallel.h"
+#include "data/grid/shape.h"
 #include "tests/support/netcdf_builder.h"
 #include "tests/support/support.h"
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "app/window/model/suggestions.h"
 #include "data/core/text.h"
 #include "data/units/carbon_flux.h"
 #include "render/scene/defaults.h"
@@ -75,7 +76,14 @@ void addLayer(Studio& studio, Layer::Kind kind, const Subject& subject) {
                                kind == Layer::Kind::Tracers ? "" : subject.variable);
     studio.document.edit([&](Workspace& workspace) {
         Scene& scene = workspace.scene;
-        if (kind == Layer::Kind::Volume && scene.view == ViewKind::Map) scene.view = ViewKind::Box;
+        if ((kind == Layer::Kind::Volume || kind == Layer::Kind::Isosurface) && scene.view == ViewKind::Map)
+            scene.view = ViewKind::Box;
+        // Its own volume would hide it.
+        for (Layer& other : scene.layers) {
+            if (kind == Layer::Kind::Isosurface && other.kind == Layer::Kind::Volume &&
+                other.variable == layer.variable)
+                other.visible = false;
+        }
         const auto twin = std::ranges::find_if(scene.layers, [&](const Layer& other) {
             return other.source == layer.source && other.variable == layer.variable;
         });
@@ -117,29 +125,24 @@ void releaseTracers(Studio& studio, const GeoBox& region) {
 }
 
 void addAnalysis(Studio& studio, const std::string& operation, std::map<std::string, std::string> arguments) {
-    const Subject subject = operation == "budget" ? fluxSubject(studio) : selectedSubject(studio);
+    const Subject subject =
+        isOneOf(operation, {"budget", "compare"}) ? fluxSubject(studio) : selectedSubject(studio);
     const FieldInfo* info = infoOf(studio, subject);
     if (!info) return;
-    const auto suggest = [&](const std::string& name, const std::string& value) {
-        const std::vector<Parameter>& parameters = fluxscope::operation(operation).parameters;
-        if (std::ranges::find(parameters, name, &Parameter::name) != parameters.end())
-            arguments.try_emplace(name, value);
-    };
-    suggest("var", subject.variable);
-    suggest("days", "1");
-    suggest("by", info->stepCount() > 120 ? "year" : "step");
-    if (const int index = studio.selectedLayer(); index >= 0 && info->levelCount() > 1) {
-        const Layer& layer = studio.scene().layers[index];
-        if (layer.kind == Layer::Kind::Slice && layer.depthM > info->depth->depthsM.front())
-            suggest("depth", numberText(layer.depthM, 6));
-    }
+    const int index = studio.selectedLayer();
+    const Layer layer = index >= 0 ? studio.scene().layers[index] : Layer();
+    const bool isDeepSlice = layer.kind == Layer::Kind::Slice && info->levelCount() > 1 &&
+                             layer.depthM > info->depth->depthsM.front();
+    suggestArguments(fluxscope::operation(operation), *studio.pool.source(subject.source), *info,
+                     isDeepSlice ? std::optional(layer.depthM) : std::nullopt, arguments);
     studio.document.edit(
         [&](Workspace& workspace) { workspace.analyses.push_back({operation, subject.source, arguments}); });
 }
 
-std::string placeText(LonLat place) { return numberText(place.lon, 7) + "," + numberText(place.lat, 7); }
-
 std::string regionText(const GeoBox& region) {
+    const auto placeText = [](LonLat place) {
+        return numberText(place.lon, 7) + "," + numberText(place.lat, 7);
+    };
     return placeText({region.west, region.south}) + "," + placeText({region.east, region.north});
 }
 

@@ -30,8 +30,7 @@ void releaseTracers(Studio& studio, const GeoBox& region);
 void addAnalysis(Studio& studio, const std::string& operation,
                  std::map<std::string, std::string> arguments = {});
 
-// As the command line takes them.
-std::string placeText(LonLat place);
+// As the command line takes it.
 std::string regionText(const GeoBox& region);
 
 }  // namespace fluxscope

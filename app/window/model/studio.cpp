@@ -43,7 +43,7 @@ Studio::Studio() : pool(document, links) {
 
 bool Studio::isSettled() const {
     return frame_.isFinal && drawn_.request.quality == Quality::Still && drawn_.request.size == view_.size &&
-           drawn_.scene == sceneOf(document.workspace()) && drawn_.sources == pool.sources() &&
+           drawn_.scene == markedScene() && drawn_.sources == pool.sources() &&
            std::ranges::none_of(drawn_.sources,
                                 [](const SourcePtr& source) { return source && source->isProvisional; });
 }
@@ -67,10 +67,9 @@ void Studio::setViewSize(QSize size, double pixelRatio) {
 void Studio::savePicture(const std::filesystem::path& file) {
     // At least twice the screen's resolution, for print.
     const double ratio = std::max(view_.pixelRatio, 2.0);
-    renderThread.save({sceneOf(document.workspace()),
-                       pool.sources(),
-                       {view_.size * (ratio / view_.pixelRatio), ratio, Quality::Final}},
-                      file);
+    renderThread.save(
+        {markedScene(), pool.sources(), {view_.size * (ratio / view_.pixelRatio), ratio, Quality::Final}},
+        file);
 }
 
 FieldPtr Studio::timeline() const { return timelineField(scene(), pool.sources()); }
@@ -102,10 +101,41 @@ void Studio::selectLayer(int layer) {
     if (layer >= 0 && layer != std::exchange(selectedLayer_, layer)) Q_EMIT changed();
 }
 
+int Studio::selectedAnalysis() const {
+    return std::min(selectedAnalysis_, static_cast<int>(document.workspace().analyses.size()) - 1);
+}
+
+void Studio::selectAnalysis(int analysis) { selectedAnalysis_ = std::max(analysis, 0); }
+
+void Studio::setMarks(std::vector<Path> marks) {
+    if (marks == marks_) return;
+    marks_ = std::move(marks);
+    redraw();
+}
+
+Scene Studio::markedScene() const {
+    Scene marked = sceneOf(document.workspace());
+    marked.outlines.insert(marked.outlines.end(), marks_.begin(), marks_.end());
+    return marked;
+}
+
+std::optional<double> Studio::monthsNow() const {
+    const FieldPtr field = timeline();
+    if (!field || !field->info().time) return {};
+    return toMonths(field->info().time->calendar, secondsAt(*field->info().time, scene().time));
+}
+
+void Studio::goTo(double months) {
+    const FieldPtr field = timeline();
+    if (!field || !field->info().time) return;
+    setPlaying(false);
+    document.setTime(nearestStep(*field->info().time, months));
+}
+
 void Studio::redraw() {
     if (view_.size.isEmpty()) return;
     view_.quality = gesture_.isActive() ? Quality::Dragging : playing_ ? Quality::Playing : Quality::Still;
-    renderThread.draw({sceneOf(document.workspace()), pool.sources(), view_});
+    renderThread.draw({markedScene(), pool.sources(), view_});
 }
 
 void Studio::redrawQuickly() {

@@ -35,19 +35,35 @@ public:
     FieldPtr timeline() const;
     // The end of the timeline, in steps.
     double lastTime() const;
+    // Whether the user is in the midst of moving something.
+    bool isInGesture() const { return gesture_.isActive(); }
     bool isPlaying() const { return playing_; }
     void setPlaying(bool playing);
 
     int selectedLayer() const;  // -1 if there is none
     void selectLayer(int layer);
 
+    int selectedAnalysis() const;  // -1 if there is none
+    void selectAnalysis(int analysis);
+    // What its result adds to the view: the outline of a named sea, the faces that a line snapped to, or
+    // trails.
+    void setMarks(std::vector<Path> marks);
+
+    // The date on show, in months since year 0, which all calendars agree on. Nothing without a timeline.
+    std::optional<double> monthsNow() const;
+    // To the nearest step.
+    void goTo(double months);
+
 Q_SIGNALS:
     // After the document or its open sources changed, other than in camera and time.
     void changed();
     void frameArrived();
     void playingChanged(bool playing);
+    void hovered(std::optional<fluxscope::LonLat> place);
+    void wantsOpened(const std::string& path);
 
 private:
+    Scene markedScene() const;
     void redraw();
     void redrawQuickly();
     void advance();
@@ -60,6 +76,8 @@ private:
     QElapsedTimer sinceTick_;
     bool playing_ = false;
     int selectedLayer_ = 0;
+    int selectedAnalysis_ = 0;
+    std::vector<Path> marks_;
 };
 
 }  // namespace fluxscope

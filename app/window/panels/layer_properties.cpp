@@ -27,8 +27,9 @@ void addVariable(Form& form, const Studio& studio, int index) {
     variable.set = [=](Workspace& workspace, const std::string& name) {
         Layer& changed = workspace.scene.layers[index];
         const Layer fitting = defaultLayer(changed.kind, *source, changed.source, name);
-        std::tie(changed.variable, changed.colourMap, changed.range, changed.centredOnZero, changed.opacity) =
-            std::tie(name, fitting.colourMap, fitting.range, fitting.centredOnZero, fitting.opacity);
+        std::tie(changed.variable, changed.colourMap, changed.range, changed.centredOnZero, changed.opacity,
+                 changed.isoValue) = std::tie(name, fitting.colourMap, fitting.range, fitting.centredOnZero,
+                                              fitting.opacity, fitting.isoValue);
     };
     const bool isTracers = layer.kind == Layer::Kind::Tracers;
     form.word(isTracers ? "Colour by" : "Variable", variableNames(studio, layer.source),
@@ -53,6 +54,19 @@ void addColours(Form& form, Studio& studio, int index) {
             studio.document.edit([&](Workspace& workspace) { workspace.scene.layers[index].opacity = curve; },
                                  editor);
         });
+}
+
+void addIsoValue(Form& form, int index) {
+    form.text("Value", "the middle of the range",
+              {[=](const Workspace& workspace) {
+                   const std::optional<double>& value = workspace.scene.layers[index].isoValue;
+                   return value ? numberText(*value) : "";
+               },
+               [=](Workspace& workspace, const std::string& text) {
+                   const std::optional<double> value = parseNumber(text);
+                   workspace.scene.layers[index].isoValue =
+                       value && std::isfinite(*value) ? value : std::nullopt;
+               }});
 }
 
 void addRelease(Form& form, int index) {
@@ -92,6 +106,7 @@ Form* formFor(Studio& studio, int index) {
                       field->info().depth->depthsM.back(), Scale::Squared, 0, " m"},
                      ofLayer<double>(index, &Layer::depthM));
     }
+    if (layer.kind == Layer::Kind::Isosurface) addIsoValue(*form, index);
     if (isTracers) addRelease(*form, index);
     if (isTracers || layer.kind == Layer::Kind::FluxParticles) {
         form->number("Count", {100, 200'000, Scale::Logarithmic}, ofLayer<double>(index, &Layer::count));

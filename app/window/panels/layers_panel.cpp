@@ -25,7 +25,7 @@ void showLayers(QListWidget& list, const Studio& studio) {
 }  // namespace
 
 QString kindName(Layer::Kind kind) {
-    return QStringList{"Volume", "Slice", "Tracers", "Flux particles"}[static_cast<int>(kind)];
+    return QStringList{"Volume", "Slice", "Tracers", "Flux particles", "Isosurface"}[static_cast<int>(kind)];
 }
 
 QWidget* makeLayersPanel(Studio& studio, QMenu* addMenu, QAction* remove) {

@@ -12,8 +12,6 @@ class QWidget;
 
 namespace fluxscope {
 
-class ViewWidget;
-
 // The sources with their variables.
 QWidget* makeSourcesPanel(Studio& studio);
 QWidget* makeLayersPanel(Studio& studio, QMenu* addMenu, QAction* remove);
@@ -25,7 +23,7 @@ QWidget* makeTimelinePanel(Studio& studio, const QList<QAction*>& buttons);
 // A tab for each of the document's analyses.
 QWidget* makeAnalysesPanel(Studio& studio);
 // The place and value under the cursor, the level of detail, the back end and the memory in use.
-void fillStatusBar(QStatusBar& bar, Studio& studio, ViewWidget& view);
+void fillStatusBar(QStatusBar& bar, Studio& studio);
 
 // A dialog for a source's overrides: the window's --set.
 void editMetadata(Studio& studio, int source, const std::string& variable, QWidget* parent);

@@ -101,8 +101,8 @@ private:
         menu->setAttribute(Qt::WA_DeleteOnClose);
         if (!subject.variable.empty()) {
             menu->addAction("Show", this, [=, this] { showOnly(subject); });
-            for (const Layer::Kind kind :
-                 {Layer::Kind::Volume, Layer::Kind::Slice, Layer::Kind::FluxParticles}) {
+            for (const Layer::Kind kind : {Layer::Kind::Volume, Layer::Kind::Slice, Layer::Kind::Isosurface,
+                                           Layer::Kind::FluxParticles}) {
                 menu->addAction("Add as " + kindName(kind).toLower(), this,
                                 [=, this] { addLayer(studio_, kind, subject); });
             }

@@ -8,7 +8,6 @@
 #include "app/window/model/task.h"
 #include "app/window/panels/panels.h"
 #include "app/window/widgets/layouts.h"
-#include "app/window/widgets/view_widget.h"
 #include "render/scene/labels.h"
 #include "render/scene/timeline.h"
 
@@ -69,7 +68,7 @@ private:
 
 }  // namespace
 
-void fillStatusBar(QStatusBar& bar, Studio& studio, ViewWidget& view) {
+void fillStatusBar(QStatusBar& bar, Studio& studio) {
     auto* readout = new Readout(studio);
     QLabel* detail = plainLabel();
     QLabel* backEnd = plainLabel();
@@ -81,7 +80,7 @@ void fillStatusBar(QStatusBar& bar, Studio& studio, ViewWidget& view) {
         label->setContentsMargins(8, 0, 8, 0);
         bar.addPermanentWidget(label);
     }
-    QObject::connect(&view, &ViewWidget::hovered, readout, &Readout::follow);
+    QObject::connect(&studio, &Studio::hovered, readout, &Readout::follow);
     QObject::connect(&studio, &Studio::frameArrived, &bar, [=, &studio] {
         detail->setText(QString::fromStdString(studio.frame().detail));
         backEnd->setText(QString::fromStdString(studio.frame().backEnd));

@@ -28,6 +28,14 @@ void askWhereToSave(QWidget* parent, const QString& title, const QString& filter
     dialog->open();
 }
 
+void askForFile(QWidget* parent, const QString& title, const QString& filters,
+                const std::function<void(const QString&)>& take) {
+    QFileDialog* dialog = makeDialog(parent, title, filters);
+    dialog->setFileMode(QFileDialog::ExistingFile);
+    QObject::connect(dialog, &QFileDialog::fileSelected, parent, take);
+    dialog->open();
+}
+
 void askWhatToOpen(QWidget* parent, bool folder, const std::function<void(const QStringList&)>& open,
                    const std::function<void()>& goRemote) {
     QFileDialog* dialog = makeDialog(

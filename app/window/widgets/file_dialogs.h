@@ -16,4 +16,8 @@ void askWhereToSave(QWidget* parent, const QString& title, const QString& filter
 void askWhatToOpen(QWidget* parent, bool folder, const std::function<void(const QStringList&)>& open,
                    const std::function<void()>& goRemote);
 
+// One that exists.
+void askForFile(QWidget* parent, const QString& title, const QString& filters,
+                const std::function<void(const QString&)>& take);
+
 }  // namespace fluxscope

@@ -124,6 +124,34 @@ void Form::text(const QString& label, const QString& placeholder, const Binding<
     row(label, edit);
 }
 
+QComboBox* Form::suggested(const QString& label, const QString& placeholder,
+                           const Binding<std::string>& binding, QWidget* beside) {
+    auto* box = new QComboBox;
+    box->setEditable(true);
+    box->setCompleter(nullptr);
+    box->setInsertPolicy(QComboBox::NoInsert);
+    box->setSizeAdjustPolicy(QComboBox::AdjustToMinimumContentsLengthWithIcon);
+    box->setSizePolicy(QSizePolicy::Expanding, QSizePolicy::Fixed);
+    box->setFocusPolicy(Qt::StrongFocus);
+    QLineEdit* edit = box->lineEdit();
+    edit->setObjectName(label);
+    edit->setPlaceholderText(placeholder);
+    const auto take = [=, this] {
+        edit->setModified(false);
+        set(binding, edit->text().trimmed().toStdString());
+    };
+    connect(box, &QComboBox::activated, this, [=](int index) {
+        if (box->itemData(index).isValid()) edit->setText(box->itemData(index).toString());
+        take();
+    });
+    connect(edit, &QLineEdit::editingFinished, this, [=] {
+        if (edit->isModified()) take();
+    });
+    onRefresh([=](const Workspace& workspace) { showText(edit, binding.get(workspace)); });
+    row(label, beside ? sideBySide({box, beside}) : box);
+    return box;
+}
+
 void Form::flag(const QString& label, const Binding<bool>& binding) {
     auto* box = new QCheckBox(label);
     box->setObjectName(label);

@@ -9,6 +9,7 @@
 
 #include "app/window/model/document.h"
 
+class QComboBox;
 class QFormLayout;
 
 namespace fluxscope {
@@ -55,6 +56,9 @@ public:
     void word(const QString& label, const std::vector<std::string>& words, const QString& blank,
               const Binding<std::string>& binding);
     void text(const QString& label, const QString& placeholder, const Binding<std::string>& binding);
+    // Text, with a list of suggestions. Returns the control, so that more can be added.
+    QComboBox* suggested(const QString& label, const QString& placeholder,
+                         const Binding<std::string>& binding, QWidget* beside = nullptr);
     void flag(const QString& label, const Binding<bool>& binding);
     void shares(const QString& label, const Binding<Range>& binding);
     // While the range is automatic, it shows what `automatic` gives.

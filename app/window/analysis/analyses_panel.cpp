@@ -1,8 +1,8 @@
 #include <QTabWidget>
 
-#include "app/window/panels/analysis_tab.h"
+#include "app/window/analysis/analysis_tab.h"
+#include "app/window/analysis/result_table.h"
 #include "app/window/panels/panels.h"
-#include "app/window/widgets/result_table.h"
 
 namespace fluxscope {
 namespace {
@@ -15,6 +15,7 @@ public:
         setTabsClosable(true);
         hide();
         connect(&studio, &Studio::changed, this, &AnalysesPanel::follow);
+        connect(this, &QTabWidget::currentChanged, &studio, &Studio::selectAnalysis);
         connect(this, &QTabWidget::tabCloseRequested, this, [this](int index) {
             studio_.document.edit([index](Workspace& workspace) {
                 workspace.analyses.erase(workspace.analyses.begin() + index);
@@ -42,13 +43,18 @@ private:
         for (int index = 0; index < count(); ++index) {
             static_cast<AnalysisTab*>(widget(index))->follow(index);
             QString subject;
-            for (const char* key : {"var", "region", "at", "from"}) {
+            for (const char* key : {"var", "region", "at", "from", "isobath"}) {
                 const auto value = wanted[index].arguments.find(key);
                 if (value != wanted[index].arguments.end())
-                    subject += (subject.isEmpty() ? ": " : "  ") + QString::fromStdString(value->second);
+                    subject += (subject.isEmpty() ? ": " : "  ") +
+                               fontMetrics().elidedText(
+                                   QString::fromStdString(value->second).section('\n', 0, 0).section('/', -1),
+                                   Qt::ElideRight, 130);
             }
             setTabText(index, (columnTitle(wanted[index].operation) + subject).replace('&', "&&"));
         }
+        studio_.selectAnalysis(currentIndex());
+        if (count() == 0) studio_.setMarks({});
         setVisible(count() > 0);
     }
 

@@ -1,0 +1,89 @@
+#include "analysis/sums/covers.h"
+
+#include "data/core/text.h"
+#include "data/device/errand.h"
+#include "data/grid/shape.h"
+
+namespace fluxscope {
+
+Covers::Covers(const FieldInfo& field, std::vector<Region> regions, std::span<const float> scale)
+    : isWholeGrid_(regions.empty()) {
+    if (regions.empty()) regions = {everywhere()};
+    const Grid& grid = *field.grid;
+    const std::span<const double> areas = grid.cellAreasM2();
+    const size_t nx = grid.nx();
+    int west = grid.nx(), east = 0, south = grid.ny(), north = 0;
+    for (const Region& region : regions) {
+        if (currentErrand.stop.stop_requested()) throw Cancelled();
+        // The shares become areas, and move down over the cells that are left out.
+        Cover cover = {region.name, region.shape, {}, region.coveredFractions(grid)};
+        std::vector<double>& values = cover.areasM2;
+        size_t kept = 0;
+        for (int j = 0; j < grid.ny(); ++j) {
+            for (int i = 0; i < nx; ++i) {
+                const size_t cell = j * nx + i;
+                if (!(values[cell] > 0)) continue;
+                if (cover.runs.empty() || cover.runs.back().row != j || cover.runs.back().columns.end() != i)
+                    cover.runs.push_back({j, {i, 0}, kept});
+                ++cover.runs.back().columns.count;
+                values[kept++] = values[cell] * areas[cell] *
+                                 (scale.empty()     ? 1
+                                  : scale[cell] > 0 ? scale[cell]
+                                                    : 0);
+            }
+        }
+        values.resize(kept);
+        values.shrink_to_fit();
+        for (const Run& run : cover.runs) {
+            west = std::min(west, run.columns.first);
+            east = std::max(east, run.columns.end());
+            south = std::min(south, run.row);
+            north = std::max(north, run.row + 1);
+        }
+        covers_.push_back(std::move(cover));
+    }
+    if (east == 0) {
+        const GeoBox box = grid.extent();
+        throw Error("the region lies outside the grid of " + field.name,
+                    "choose one within " + join(std::array{numberText(box.west, 6), numberText(box.south, 6),
+                                                           numberText(box.east, 6), numberText(box.north, 6)},
+                                                ","));
+    }
+    bounds_ = {{}, {}, {south, north - south}, {west, east - west}};
+}
+
+CoversPtr Covers::of(const FieldInfo& field, const Arguments& arguments) {
+    return std::make_shared<const Covers>(field, arguments.regions());
+}
+
+void Covers::add(const float* map, const Box& box, MapSums* sums, int8_t* seen) const {
+    thread_local std::vector<int8_t> unused;
+    unused.resize(std::max<size_t>(unused.size(), box.i.count));
+    forRuns(box, [&](size_t region, int row, IndexRange columns, const double* areasM2) {
+        const size_t first =
+            static_cast<size_t>(row - box.j.first) * box.i.count + columns.first - box.i.first;
+        fluxscope::addRow({map + first, static_cast<size_t>(columns.count)}, areasM2,
+                          seen ? seen + first : unused.data(), sums[region]);
+    });
+}
+
+Table Covers::table(std::vector<std::string> columns) const {
+    if (!name(0).empty()) columns.insert(columns.begin(), "region");
+    return {std::move(columns)};
+}
+
+void Covers::addRow(Table& table, size_t region, std::vector<Cell> cells) const {
+    if (!name(0).empty()) cells.insert(cells.begin(), name(region));
+    table.rows.push_back(std::move(cells));
+}
+
+std::vector<Path> Covers::outlines() const {
+    std::vector<Path> paths;
+    for (const Cover& cover : covers_) {
+        if (!cover.shape || cover.name.empty() || cover.runs.empty()) continue;
+        paths.insert(paths.end(), cover.shape->rings().begin(), cover.shape->rings().end());
+    }
+    return paths;
+}
+
+}  // namespace fluxscope
