@@ -1,5 +1,5 @@
 set(uses fluxscope_data nlohmann_json::nlohmann_json fluxscope_analysis_kernels)
-fluxscope_library(analysis FOLDERS operation inputs sums chemistry statistics water advection remote PUBLIC ${uses} PRIVATE hwy::hwy)
+fluxscope_library(analysis FOLDERS operation inputs sums chemistry statistics water advection remote PUBLIC ${uses} PRIVATE hwy::hwy hwy::hwy_contrib)
 
 
 # Nothing refers to an operation's file, so a linker would drop it from an archive. Programs get the objects.
@@ -10,4 +10,4 @@ target_link_libraries(fluxscope_analysis INTERFACE $<TARGET_OBJECTS:fluxscope_op
 add_dependencies(fluxscope_analysis fluxscope_operations)
 
 # At -O2, loops of unknown length are not vectorised.
-set_source_files_properties(inputs/quantity.cpp inputs/inputs.cpp PROPERTIES COMPILE_OPTIONS "-O3;-fno-trapping-math")
+set_source_files_properties(inputs/quantity.cpp inputs/inputs.cpp statistics/trends.cpp PROPERTIES COMPILE_OPTIONS "-O3;-fno-trapping-math")

@@ -5,5 +5,5 @@ fluxscope_library(data
           imported::isal imported::muparser imported::blosc imported::curl nlohmann_json::nlohmann_json)
 
 # At -O2, loops of unknown length are not vectorised.
-set_source_files_properties(cf/packing.cpp PROPERTIES COMPILE_OPTIONS -O3)
+set_source_files_properties(cf/packing.cpp source/formula_program.cpp PROPERTIES COMPILE_OPTIONS "-O3;-fno-trapping-math")
 set_source_files_properties(core/version.cpp PROPERTIES COMPILE_DEFINITIONS FLUXSCOPE_VERSION="${PROJECT_VERSION}")

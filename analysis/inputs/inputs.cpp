@@ -5,7 +5,6 @@
 #include "analysis/operation/selection.h"
 #include "data/core/remembered.h"
 #include "data/core/text.h"
-#include "data/field/derived.h"
 #include "data/source/reference.h"
 #include "data/table/table_field.h"
 #include "data/table/text_table.h"
@@ -118,15 +117,6 @@ void keepWhereBoth(const float* const* inputs, float* const* outputs, size_t cou
     for (size_t k = 0; k < 2; ++k)
         std::transform(inputs[k], inputs[k] + count, inputs[1 - k], outputs[k],
                        [](float own, float other) { return own + 0 * other; });
-}
-
-Stack::Stack(std::span<const FieldPtr> fields, const Box& box)
-    : values(std::make_unique_for_overwrite<float[]>(fields.size() * box.size())) {
-    for (const FieldPtr& field : fields) {
-        float* const first = &values[each.size() * box.size()];
-        field->read(box, {first, box.size()});
-        each.push_back(first);
-    }
 }
 
 std::vector<FieldPtr> computedFields(std::vector<FieldPtr> inputs, const std::vector<FieldInfo>& outputs,

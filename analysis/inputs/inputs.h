@@ -5,6 +5,7 @@
 #include "analysis/inputs/quantity.h"
 #include "analysis/operation/operation.h"
 #include "data/align/aligner.h"
+#include "data/field/derived.h"
 
 namespace fluxscope {
 
@@ -65,13 +66,5 @@ std::vector<FieldPtr> computedFields(std::vector<FieldPtr> inputs, const std::ve
 
 // A formula for two fields, which leaves each missing where the other is.
 void keepWhereBoth(const float* const* inputs, float* const* outputs, size_t count);
-
-// One box of each field, end to end, and where each begins.
-struct Stack {
-    Stack(std::span<const FieldPtr> fields, const Box& box);
-
-    std::unique_ptr<float[]> values;
-    std::vector<const float*> each;
-};
 
 }  // namespace fluxscope

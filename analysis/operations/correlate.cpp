@@ -82,10 +82,19 @@ struct Study {
         const int seasons = static_cast<int>(std::set(design.seasons.begin(), design.seasons.end()).size());
         std::vector<float> r(like.grid->cellCount(), NAN), p = r, counts = r;
         std::vector<MapSums> means(design.steps.size() * 2 * regions);
-        const std::vector<Box> bands = bandsOf(covers->bounds(), sizeof(PairSums) + 128);
+        constexpr size_t bytesPerCell =
+            sizeof(PairSums) + 280;  // with the climatologies, and the maps on their way
+        const std::vector<Box> bands = bandsOf(
+            covers->bounds(), bytesPerCell, 2 * bytesForAPass(1.0 * bytesPerCell * covers->bounds().size()));
         for (double done = 0; const Box& band : bands) {
             std::vector<PairSums> cells(band.size());
-            readInBatches(pair, band, design.steps, [&](size_t first, const Batch& maps) {
+            std::vector<FieldPtr> series = pair;
+            for (FieldPtr& field : series)
+                field = design.hasSeasons
+                            ? anomalyOf(field,
+                                        climatologyOf(field, {0, field->info().stepCount()}, Period::Month))
+                            : field;
+            readInBatches(series, band, design.steps, [&](size_t first, const Batch& maps) {
                 const size_t count = maps[0].size();
                 parallelEach(2 * count, [&](size_t n) {
                     covers->add(maps[n % 2][n / 2].data(), band, &means[(2 * first + n) * regions]);
@@ -172,15 +181,11 @@ Plan planCorrelate(const SourcePtr& source, const Arguments& arguments) {
                                               : upward(fieldNamedBy(*source, arguments.text("with")));
     second = inputs.aligned(
         "with", mapAt(second, second->info().depth ? arguments.numberIfGiven("depth") : std::nullopt));
-    std::vector<FieldPtr> pair =
+    const std::vector<FieldPtr> pair =
         computedFields({first, second}, {first->info(), second->info()}, keepWhereBoth);
     std::vector<std::string> notes = first->info().assumptions;
     notes.insert(notes.end(), inputs.notes().begin(), inputs.notes().end());
-    if (design.hasSeasons) {
-        for (FieldPtr& field : pair)
-            field = anomalyOf(field, climatologyOf(field, {0, field->info().stepCount()}, Period::Month));
-        notes.emplace_back("The seasonal cycles are removed. The trends are not.");
-    }
+    if (design.hasSeasons) notes.emplace_back("The seasonal cycles are removed. The trends are not.");
     const Study study = {pair, design, Covers::of(first->info(), arguments),
                          arguments.text("autocorrelation") == "allow", arguments.number("fdr")};
     return {.bytesToRead = bytesToRead(pair), .whole = [=](const Progress& progress) {

@@ -2,8 +2,8 @@
 #include "analysis/inputs/quantity.h"
 #include "analysis/operation/maps.h"
 #include "analysis/operation/parameters.h"
+#include "analysis/operation/selection.h"
 #include "analysis/statistics/trend_maps.h"
-#include "analysis/sums/area_sums.h"
 #include "data/align/time_means.h"
 #include "data/core/text.h"
 #include "data/field/derived.h"
@@ -132,7 +132,8 @@ Plan planTrend(const SourcePtr& source, const Arguments& arguments) {
                                   Covers::of(field->info(), arguments),
                                   isTheilSen,
                                   arguments.text("autocorrelation") == "allow",
-                                  static_cast<int>(arguments.number("least"))};
+                                  static_cast<int>(arguments.number("least")),
+                                  !arguments.has("output")};
     notes.push_back(std::string(isTheilSen ? "Theil-Sen" : "Least squares") +
                     (request.design.hasSeasons ? ", with the seasonal cycle removed" : "") +
                     (request.allowsForAutocorrelation ? "; p-values allow for autocorrelation." : "."));
@@ -144,8 +145,10 @@ Plan planTrend(const SourcePtr& source, const Arguments& arguments) {
                 for (TrendMaps::Map& map : trend.maps) map.values[cell] = static_cast<float>(map.of(fit));
             },
             progress);
-        if (std::ranges::all_of(sums, [](const MapSums& step) { return step.areaM2 == 0; }))
-            throwAllMissing(field->info(), *request.covers);
+        if (std::ranges::all_of(trend.maps.back().values, [](float count) { return std::isnan(count); }))
+            throw Error("no cell of " + field->info().name + " there has values at " +
+                            counted(request.leastCount, "step"),
+                        "choose another region, depth or time");
         const std::vector<FieldPtr> significance =
             significanceOf(trend.maps[1].info, trend.maps[1].values, arguments.number("fdr"));
         Result result = {.notes = notes};

@@ -29,13 +29,12 @@ RunningTrend::RunningTrend(const TimeDesign& design, size_t cells) {
         shared_.xx += xAt(t) * xAt(t);
         shared_.neighbours += hasBefore ? 1 : 0;
     }
-    sums_.reset(static_cast<double*>(std::calloc((cells + cellsPerTile) * sumsPerCell(), sizeof(double))));
-    if (!sums_) throw std::bad_alloc();
+    sums_ = Array<double>(Backend::Host, (cells + 6 * cellsPerTile) * sumsPerCell());
 }
 
 void RunningTrend::add(size_t firstStep, std::span<const std::span<const float>> maps, IndexRange cells) {
     addToTrendSums(std::span(steps_).subspan(firstStep, maps.size()), maps, cells, firstStep == 0,
-                   sums_.get(), sumsPerCell());
+                   sums_.data(), sumsPerCell());
 }
 
 // With f the fitted value, the products of neighbouring residuals are y y' - y (f before + f after) + f f'.

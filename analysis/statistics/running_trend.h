@@ -2,9 +2,8 @@
 // step.
 #pragma once
 
-#include <memory>
-
 #include "analysis/statistics/time_design.h"
+#include "data/device/array.h"
 
 namespace fluxscope {
 
@@ -43,15 +42,15 @@ private:
 
     size_t sumsPerCell() const { return FirstKind + kinds_.size(); }
     double sum(size_t cell, size_t which) const {
-        return sums_[(cell / cellsPerTile * sumsPerCell() + which) * cellsPerTile + cell % cellsPerTile];
+        return sums_
+            .data()[(cell / cellsPerTile * sumsPerCell() + which) * cellsPerTile + cell % cellsPerTile];
     }
 
     std::vector<Step> steps_;
     std::vector<Kind> kinds_;
     std::array<double, mostSeasons> counts_{};
     TrendSums shared_;
-    // From calloc, so that the pages of land are never touched.
-    std::unique_ptr<double[], void (*)(void*)> sums_{nullptr, std::free};
+    Array<double> sums_;
 };
 
 // In SIMD.

@@ -1,3 +1,5 @@
+#include <hwy/cache_control.h>
+
 #include "analysis/statistics/running_trend.h"
 #include "data/device/simd_config.h"
 
@@ -20,12 +22,19 @@ void addToTrendSums(std::span<const RunningTrend::Step> steps, std::span<const s
     static_assert(tile % Doubles::count == 0);
     forPackets(cells.count, [&](Packet packet) HWY_ATTR {
         packet.first += cells.first;
+        double* const own = sums + packet.first / tile * tile * sumsPerCell + packet.first % tile;
+        for (size_t which = 0; which < sumsPerCell && isStart; ++which)
+            Packet{which * tile, Doubles::count}.store(own, 0);
         Doubles count = 0;
         for (const std::span<const float> map : maps)
             count = count + select(isKnown(packet.load(map.data())), 1, 0);
         if (!any(count > 0)) return;
 
-        double* const own = sums + packet.first / tile * tile * sumsPerCell + packet.first % tile;
+        // Tiles are too far apart for the processor to foresee.
+        const double* const ahead = own + 4 * tile * sumsPerCell;
+        for (size_t which = 0; which < FirstKind; ++which) hwy::Prefetch(ahead + which * tile);
+        for (const RunningTrend::Step& step : steps) hwy::Prefetch(ahead + (FirstKind + step.kind) * tile);
+
         const auto at = [](size_t which) {
             return Packet{which * RunningTrend::cellsPerTile, Doubles::count};
         };

@@ -61,10 +61,12 @@ size_t bytesForAPass(double bytesInAll) {
     return static_cast<size_t>(std::min(std::max(bytesInAll / 6, 120e6), memoryBudget() / 2.0));
 }
 
-std::vector<Box> bandsOf(const Box& box, size_t bytesPerCell) {
-    const int rows = std::max<size_t>(memoryBudget() / 2 / bytesPerCell / box.i.count, 1);
+std::vector<Box> bandsOf(const Box& box, size_t bytesPerCell, size_t mostBytes) {
+    const int mostRows = std::clamp<size_t>(
+        std::min(memoryBudget() / 2, mostBytes) / bytesPerCell / box.i.count, 1, box.j.count);
+    const int rows = blocksOf(box.j.count, blocksOf(box.j.count, mostRows));
     std::vector<Box> bands;
-    for (int first = box.j.first; first < box.j.end(); first += std::min(rows, box.j.count))
+    for (int first = box.j.first; first < box.j.end(); first += rows)
         bands.push_back({{}, {}, {first, std::min(rows, box.j.end() - first)}, box.i});
     return bands;
 }

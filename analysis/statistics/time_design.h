@@ -42,7 +42,8 @@ std::vector<FieldPtr> significanceOf(const FieldInfo& like, std::span<const floa
 // budget.
 size_t bytesForAPass(double bytesInAll);
 
-// The rows of a box in bands, each of which fits in the budget at that many bytes a cell.
-std::vector<Box> bandsOf(const Box& box, size_t bytesPerCell);
+// The rows of a box in bands, each of which fits in the budget, and in `mostBytes`, at that many bytes a
+// cell.
+std::vector<Box> bandsOf(const Box& box, size_t bytesPerCell, size_t mostBytes = SIZE_MAX);
 
 }  // namespace fluxscope

@@ -23,10 +23,11 @@ std::vector<uint32_t> firstPass(const TrendRequest& request, const Box& band, co
     const int tasks = blocksOf(band.size(), cellsPerTask);
     readInBatches({&request.field, 1}, band, steps, [&](size_t first, const Batch& batch) {
         const std::vector<std::span<const float>>& maps = batch[0];
-        parallelEach(maps.size() + tasks, [&](size_t task) {
-            if (task < maps.size())
+        const size_t summed = request.sumsRegions ? maps.size() : 0;
+        parallelEach(summed + tasks, [&](size_t task) {
+            if (task < summed)
                 return covers.add(maps[task].data(), band, &sums[(first + task) * covers.count()]);
-            const int cell = (task - maps.size()) * cellsPerTask;
+            const int cell = (task - summed) * cellsPerTask;
             running.add(first, maps, {cell, std::min<int>(cellsPerTask, band.size() - cell)});
         });
         advance(1.0 * (first + maps.size()) / steps.size());

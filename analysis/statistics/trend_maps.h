@@ -13,6 +13,7 @@ struct TrendRequest {
     bool isTheilSen = false;
     bool allowsForAutocorrelation = true;
     int leastCount = 3;
+    bool sumsRegions = true;
 };
 
 // `take` is called once for each cell of the regions that has enough values, from any thread. Returns the

@@ -1,6 +1,6 @@
 #include "analysis/statistics/trends.h"
 
-#include <tbb/parallel_sort.h>
+#include <hwy/contrib/sort/vqsort.h>
 
 #include <algorithm>
 #include <array>
@@ -16,8 +16,8 @@ using Policy = policies::policy<policies::promote_double<false>, policies::digit
 
 constexpr double normal95 = 1.959964;
 
-double nth(std::vector<double>& values, size_t place) {
-    std::ranges::nth_element(values, values.begin() + place);
+double nth(std::span<double> values, size_t place) {
+    hwy::VQSelect(values.data(), values.size(), place, hwy::SortAscending());
     return values[place];
 }
 
@@ -57,13 +57,14 @@ double lagOneCorrelation(double lagged, double squares, int count, int neighbour
 double varianceInflation(const Series& series, double slope) {
     const SeasonMeans means(series);
     const int count = static_cast<int>(series.x.size());
-    std::vector<std::pair<double, int>> sorted(count);
-    for (int k = 0; k < count; ++k) sorted[k] = {means.residual(series, k, slope), k};
-    std::ranges::sort(sorted);
     std::vector<double> ranks(count);
-    for (int first = 0, end = 0; first < count; first = end) {
-        while (end < count && sorted[end].first == sorted[first].first) ++end;
-        for (int k = first; k < end; ++k) ranks[sorted[k].second] = (first + end - count) / 2.0;
+    for (int k = 0; k < count; ++k) ranks[k] = means.residual(series, k, slope);
+    std::vector<double> sorted = ranks;
+    hwy::VQSort(sorted.data(), sorted.size(), hwy::SortAscending());
+    for (double& rank : ranks) {
+        const auto first = std::ranges::lower_bound(sorted, rank);
+        const auto end = std::find_if(first, sorted.end(), [&](double other) { return other != rank; });
+        rank = ((first - sorted.begin()) + (end - sorted.begin()) - count) / 2.0;
     }
     double lagged = 0, squares = 0;
     int neighbours = 0;
@@ -141,8 +142,9 @@ TrendFit withLimits(TrendFit fit) {
 }
 
 double mannKendallVariance(std::span<const double> values) {
-    std::vector<double> sorted(values.begin(), values.end());
-    std::ranges::sort(sorted);
+    thread_local std::vector<double> sorted;
+    sorted.assign(values.begin(), values.end());
+    hwy::VQSort(sorted.data(), sorted.size(), hwy::SortAscending());
     const auto term = [](double n) { return n * (n - 1) * (2 * n + 5) / 18; };
     double variance = term(sorted.size());
     for (auto first = sorted.begin(); first != sorted.end();) {
@@ -158,7 +160,7 @@ TrendFit theilSen(const Series& series, bool allowsForAutocorrelation) {
     if (sums.count - (sums.seasonCount - 1) < 3) return fit;
     thread_local std::vector<double> slopes, x, y;
     slopes.clear();
-    double score = 0;
+
     double variance = 0;
     for (int season = 0; season < mostSeasons; ++season) {
         x.clear(), y.clear();
@@ -166,24 +168,23 @@ TrendFit theilSen(const Series& series, bool allowsForAutocorrelation) {
             if (series.seasons[k] == season) x.push_back(series.x[k]), y.push_back(series.y[k]);
         }
         for (size_t j = 1; j < x.size(); ++j) {
-            for (size_t i = 0; i < j; ++i) {
-                slopes.push_back((y[j] - y[i]) / (x[j] - x[i]));
-                score += (y[j] > y[i] ? 1 : 0) - (y[j] < y[i] ? 1 : 0);
-            }
+            slopes.resize(slopes.size() + j);
+            std::transform(y.data(), &y[j], x.data(), &slopes[slopes.size() - j],
+                           [xj = x[j], yj = y[j]](double yi, double xi) { return (yj - yi) / (xj - xi); });
         }
         variance += mannKendallVariance(y);
     }
+    const double score = std::ranges::count_if(slopes, [](double slope) { return slope > 0; }) -
+                         std::ranges::count_if(slopes, [](double slope) { return slope < 0; });
     fit.slope = medianOf(slopes);
     if (allowsForAutocorrelation) variance *= varianceInflation(series, fit.slope);
     // The median has already parted the lower slopes from the higher.
     const double count = static_cast<double>(slopes.size());
-    const auto middle = slopes.begin() + slopes.size() / 2;
+    const size_t middle = slopes.size() / 2;
     const auto at = [&](double place) {
-        const auto wanted = slopes.begin() + static_cast<ptrdiff_t>(std::clamp(place, 0.0, count - 1));
-        if (wanted != middle)
-            std::nth_element(wanted < middle ? slopes.begin() : middle + 1, wanted,
-                             wanted < middle ? middle : slopes.end());
-        return *wanted;
+        const auto wanted = static_cast<size_t>(std::clamp(place, 0.0, count - 1));
+        return wanted < middle ? nth(std::span(slopes).first(middle), wanted)
+                               : nth(std::span(slopes).subspan(middle), wanted - middle);
     };
     fit.low = at(std::nearbyint((count - normal95 * std::sqrt(variance)) / 2) - 1);
     fit.high = at(std::nearbyint((count + normal95 * std::sqrt(variance)) / 2));
@@ -201,7 +202,7 @@ std::vector<float> adjustedForDiscoveries(std::span<const float> p) {
     for (size_t cell = 0; cell < p.size(); ++cell) {
         if (p[cell] >= 0) order.push_back(uint64_t{std::bit_cast<uint32_t>(p[cell])} << 32 | cell);
     }
-    tbb::parallel_sort(order);
+    hwy::VQSort(order.data(), order.size(), hwy::SortAscending());
     std::vector<float> adjusted(p.size(), NAN);
     double least = 1;
     for (size_t rank = order.size(); rank > 0; --rank) {

@@ -11,6 +11,7 @@
 #include "analysis/remote/serve.h"
 #include "app/cli/command.h"
 #include "app/cli/options.h"
+#include "data/core/memory.h"
 #include "data/core/text.h"
 #include "data/ssh/profile.h"
 
@@ -76,6 +77,7 @@ private:
 void run(const Command& command) {
     const Invocation& invocation = command.invocation;
     if (!command.output.empty()) checkResultFile(command.output);
+    keepFreedMemory();
     cancelOnInterrupt();
     const LinkListener listener = noteLinkTrouble();
     const SourcePtr source = openSource(invocation.source, ProgressLine("opening").progress());

@@ -9,6 +9,8 @@
 #include <array>
 #include <memory>
 
+#include "data/dataset/samples.h"
+
 namespace fluxscope {
 namespace {
 
@@ -107,12 +109,9 @@ std::optional<std::span<const std::byte>> withoutCrc32c(std::span<const std::byt
 
 std::vector<std::byte> shuffleAndCompress(Compression compression, std::span<const std::byte> samples,
                                           size_t sampleBytes) {
-    const size_t count = samples.size() / sampleBytes;
-    std::vector<std::byte> planes(samples.size());
-    for (size_t byte = 0; byte < sampleBytes; ++byte) {
-        std::byte* plane = planes.data() + byte * count;
-        for (size_t k = 0; k < count; ++k) plane[k] = samples[k * sampleBytes + byte];
-    }
+    const auto block = std::make_unique_for_overwrite<std::byte[]>(samples.size());
+    const std::span planes(block.get(), samples.size());
+    shuffle(samples, sampleBytes, planes.data());
     return compression == Compression::Zstd ? toZstd(planes) : toDeflate(planes);
 }
 

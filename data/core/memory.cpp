@@ -15,6 +15,13 @@ size_t memoryBudget() {
     return chosen > 0 ? chosen.load() : quarter;
 }
 
+void keepFreedMemory() {
+    if (memoryBudget() < 1'000'000'000) return;
+    mallopt(M_MMAP_THRESHOLD, 32 << 20);
+    mallopt(M_TRIM_THRESHOLD, 256 << 20);
+    mallopt(M_TOP_PAD, 64 << 20);
+}
+
 void setMemoryBudget(size_t bytes) {
     chosen = bytes;
     // Otherwise each thread's heap keeps the maps that it has freed, which is quicker but adds up to 100 MB

@@ -30,6 +30,23 @@ void unshuffle(const uint8_t* planes, size_t planeBytes, size_t sampleBytes, siz
     }
 }
 
+void shuffle(const uint8_t* samples, size_t sampleBytes, size_t count, uint8_t* planes) {
+    const hn::ScalableTag<uint8_t> d;
+    size_t k = 0;
+    for (; sampleBytes == 4 && k + hn::Lanes(d) <= count; k += hn::Lanes(d)) {
+        hn::Vec<decltype(d)> first, second, third, fourth;
+        hn::LoadInterleaved4(d, samples + 4 * k, first, second, third, fourth);
+        hn::StoreU(first, d, planes + k);
+        hn::StoreU(second, d, planes + count + k);
+        hn::StoreU(third, d, planes + 2 * count + k);
+        hn::StoreU(fourth, d, planes + 3 * count + k);
+    }
+    for (; k < count; ++k) {
+        for (size_t byte = 0; byte < sampleBytes; ++byte)
+            planes[byte * count + k] = samples[k * sampleBytes + byte];
+    }
+}
+
 void maskMissing(std::span<float> values, std::span<const float> markers, float least, float most) {
     const hn::ScalableTag<float> d;
     const size_t lanes = hn::Lanes(d);
@@ -51,11 +68,17 @@ HWY_AFTER_NAMESPACE();
 namespace fluxscope {
 
 HWY_EXPORT(unshuffle);
+HWY_EXPORT(shuffle);
 HWY_EXPORT(maskMissing);
 
 void unshuffle(const std::byte* planes, size_t planeBytes, size_t sampleBytes, std::span<std::byte> samples) {
     HWY_DYNAMIC_DISPATCH(unshuffle)(reinterpret_cast<const uint8_t*>(planes), planeBytes, sampleBytes,
                                     samples.size() / sampleBytes, reinterpret_cast<uint8_t*>(samples.data()));
+}
+
+void shuffle(std::span<const std::byte> samples, size_t sampleBytes, std::byte* planes) {
+    HWY_DYNAMIC_DISPATCH(shuffle)(reinterpret_cast<const uint8_t*>(samples.data()), sampleBytes,
+                                  samples.size() / sampleBytes, reinterpret_cast<uint8_t*>(planes));
 }
 
 void maskMissing(std::span<float> values, std::span<const float> markers, float least, float most) {

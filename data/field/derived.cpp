@@ -143,6 +143,15 @@ std::vector<float> valuesIn(const Field& field, const Box& box) {
     return values;
 }
 
+Stack::Stack(std::span<const FieldPtr> fields, const Box& box)
+    : values(std::make_unique_for_overwrite<float[]>(fields.size() * box.size())) {
+    for (const FieldPtr& field : fields) {
+        float* const first = &values[each.size() * box.size()];
+        field->read(box, {first, box.size()});
+        each.push_back(first);
+    }
+}
+
 void readThinned(int nx, int ny, BlockShape block, const Box& box, std::span<float> values,
                  const ReadFunction& read) {
     if (box.stride == 1) return read(box, values);

@@ -38,6 +38,14 @@ FieldInfo infoLike(const FieldInfo& like, std::string name, std::string longName
 
 std::vector<float> valuesIn(const Field& field, const Box& box);
 
+// One box of each field, end to end, and where each begins.
+struct Stack {
+    Stack(std::span<const FieldPtr> fields, const Box& box);
+
+    std::unique_ptr<float[]> values;
+    std::vector<const float*> each;
+};
+
 // Fills a box that has a stride from reads without one, of a field of nx by ny cells. It holds few of the
 // storage's blocks at a time.
 void readThinned(int nx, int ny, BlockShape block, const Box& box, std::span<float> values,

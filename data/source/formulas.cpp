@@ -1,7 +1,5 @@
 #include "data/source/formulas.h"
 
-#include <muParser.h>
-
 #include <regex>
 
 #include "data/align/aligner.h"
@@ -9,6 +7,7 @@
 #include "data/core/text.h"
 #include "data/field/derived.h"
 #include "data/field/layers.h"
+#include "data/source/formula_program.h"
 #include "data/source/reference.h"
 #include "data/time/periods.h"
 
@@ -16,63 +15,6 @@ namespace fluxscope {
 namespace {
 
 const std::string suffix = ".formula";
-
-struct Formula {
-    std::string text;                  // with a plain name in place of each quoted one
-    std::vector<std::string> symbols;  // as in the text, in the order in which they first appear
-    std::vector<std::string> names;    // as the user wrote them
-    bool seesMissing = false;          // if not, it is missing wherever any of its variables is
-
-    void teach(mu::Parser& parser) const {
-        parser.DefineConst("pi", std::numbers::pi);
-        parser.DefineConst("nan", NAN);
-        parser.DefineFun("missing", +[](double value) { return std::isnan(value) ? 1.0 : 0.0; });
-        parser.DefineFun("floor", +[](double value) { return std::floor(value); });
-        parser.DefineFun("ceil", +[](double value) { return std::ceil(value); });
-        parser.SetExpr(text);
-    }
-};
-
-Formula parsed(const std::string& written) {
-    constexpr size_t longest = 4000;
-    if (written.size() > longest)
-        throw Error("the formula is longer than 4000 characters", "split it into several");
-    Formula formula;
-    static const std::regex token(
-        R"re("([^"]*)"|'([^']*)'|[0-9.]+(?:[eE][-+]?\d+)?|([A-Za-z_]\w*)(\s*\()?|[<>!=]=|\*\*|[\s\S])re");
-    for (std::sregex_iterator each(written.begin(), written.end(), token), end; each != end; ++each) {
-        const std::smatch& match = *each;
-        if (match.str() == "=") throw Error("the formula '" + written + "' has a lone =", "compare with ==");
-        formula.seesMissing |= match[3] == "missing" && match[4].matched;
-        const bool isVariable =
-            match[1].matched || match[2].matched ||
-            (match[3].matched && !match[4].matched && !isOneOf(match.str(), {"pi", "nan"}));
-        if (!isVariable) {
-            formula.text += match.str() == "**" ? "^" : match.str();
-            continue;
-        }
-        const std::string name = match.str(1) + match.str(2) + match.str(3);
-        const size_t index = std::ranges::find(formula.names, name) - formula.names.begin();
-        if (index == formula.names.size()) {
-            formula.names.push_back(name);
-            formula.symbols.push_back(match[3].matched ? name : "_" + std::to_string(index));
-        }
-        formula.text += formula.symbols[index];
-    }
-    try {
-        mu::Parser parser;
-        double value = 1;
-        for (const std::string& symbol : formula.symbols) parser.DefineVar(symbol, &value);
-        formula.teach(parser);
-        parser.Eval();
-        if (parser.GetNumResults() != 1) throw mu::ParserError("a comma stands outside any function");
-    } catch (const mu::ParserError& error) {
-        throw Error("the formula '" + written + "' cannot be read: " +
-                        error.GetMsg().substr(0, error.GetMsg().find_last_not_of('.') + 1),
-                    "see the manual's page on the calculator");
-    }
-    return formula;
-}
 
 // lon, lat, depth, year or month.
 FieldPtr coordinate(const std::string& name, const FieldPtr& lead) {
@@ -104,35 +46,16 @@ FieldPtr coordinate(const std::string& name, const FieldPtr& lead) {
                      like);
 }
 
-void evaluate(const Formula& formula, std::span<const FieldPtr> inputs, const Box& box,
-              std::span<float> values) {
-    const size_t size = values.size();
-    const auto maps = std::make_unique_for_overwrite<float[]>(inputs.size() * size);
-    std::vector<double> variables(inputs.size());
-    mu::Parser parser;
-    for (size_t k = 0; k < inputs.size(); ++k) {
-        inputs[k]->read(box, {&maps[k * size], size});
-        parser.DefineVar(formula.symbols[k], &variables[k]);
-    }
-    formula.teach(parser);
-    for (size_t n = 0; n < size; ++n) {
-        bool lacks = false;
-        for (size_t k = 0; k < variables.size(); ++k) lacks |= std::isnan(variables[k] = maps[k * size + n]);
-        const float value = lacks && !formula.seesMissing ? NAN : static_cast<float>(parser.Eval());
-        values[n] = std::isfinite(value) ? value : NAN;
-    }
-}
-
 }  // namespace
 
 FieldPtr formulaField(const Source& source, const std::string& formula, const FieldInfo& meaning) {
-    const Formula read = parsed(formula);
+    const auto program = std::make_shared<const FormulaProgram>(formula);
     std::vector<FieldPtr> inputs;
     FieldPtr lead;
     const auto axes = [](const FieldPtr& field) {
         return std::pair(field->info().levelCount() > 1, field->info().stepCount() > 1);
     };
-    for (const std::string& name : read.names) {
+    for (const std::string& name : program->names()) {
         const bool isCoordinate = isOneOf(name, {"lon", "lat", "depth", "year", "month"}) &&
                                   std::ranges::none_of(source.fields, [&](const FieldPtr& own) {
                                       return own->info().name == name;
@@ -153,7 +76,7 @@ FieldPtr formulaField(const Source& source, const std::string& formula, const Fi
     Aligner aligner(like, 0);
     for (size_t k = 0; k < inputs.size(); ++k) {
         if (!inputs[k]) {
-            inputs[k] = coordinate(read.names[k], lead);
+            inputs[k] = coordinate(program->names()[k], lead);
             continue;
         }
         const FieldInfo& own = inputs[k]->info();
@@ -167,7 +90,10 @@ FieldPtr formulaField(const Source& source, const std::string& formula, const Fi
         info.isRemote |= own.isRemote;
         inputs[k] = own.levelCount() == 1 && like.levelCount() > 1 ? broadcast(fitted, like) : fitted;
     }
-    return onLevelsOf(cellwiseField(info, std::bind_front(evaluate, read, inputs)), *lead);
+    const auto read = [program, inputs](const Box& box, std::span<float> values) {
+        program->evaluate(Stack(inputs, box).each, values);
+    };
+    return onLevelsOf(cellwiseField(info, read), *lead);
 }
 
 std::pair<std::string, std::string> splitDefinition(const std::string& text) {
