@@ -16,10 +16,13 @@ Plan planInventory(const SourcePtr& source, const Arguments& arguments) {
         throw Error("no concentration of carbon with a depth axis was recognised", "name one with --var");
     const FieldPtr carbon = chosenSteps(whole, arguments);
     FieldInfo like = carbon->info();
+    const DepthSpan span(arguments);
+    const FieldPtr edgesM = edgesOf(*source, carbon);
+    span.noteUnreached(*edgesM, like.assumptions);
     like.depth.reset();
     like.block.steps = 1;
     const std::vector<FieldPtr> maps =
-        columnSums(edgesOf(*source, carbon), DepthSpan(arguments), {storedLevels(carbon)},
+        columnSums(edgesM, span, {storedLevels(carbon)},
                    {infoLike(like, "inventory", "carbon in the water column", "g C m-2"),
                     infoLike(like, "thickness", "thickness of the water with data", "m")},
                    carbonGramsPerMole / 1000);

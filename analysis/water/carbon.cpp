@@ -133,6 +133,15 @@ DepthSpan::DepthSpan(const Arguments& arguments)
     if (topM == 0) topM = -INFINITY;  // the surface, wherever the tide has it
 }
 
+void DepthSpan::noteUnreached(const Field& edgesM, std::vector<std::string>& notes) const {
+    constexpr double lowTideM = 5;
+    std::vector<float> tops = valuesIn(edgesM, mapBox(edgesM.info(), 0));
+    std::erase_if(tops, [](float top) { return std::isnan(top); });
+    if (std::ranges::count_if(tops, [&](float top) { return top > std::max(topM, lowTideM); }) >
+        tops.size() / 2)
+        notes.emplace_back("The levels do not reach the surface, and the water above them is not counted.");
+}
+
 std::vector<FieldPtr> columnSums(const FieldPtr& edgesM, DepthSpan span, std::vector<FieldPtr> factors,
                                  const std::vector<FieldInfo>& infos, double scale) {
     return jointFields(infos, [=, factors = std::move(factors)](const Box& box, std::span<float> values) {

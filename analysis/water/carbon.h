@@ -25,6 +25,9 @@ struct DepthSpan {
     double topM = -INFINITY;
     double bottomM = INFINITY;
 
+    // Says so if the cells leave out the top of the span in most columns.
+    void noteUnreached(const Field& edgesM, std::vector<std::string>& notes) const;
+
     // Of a layer, within the span.
     double thickness(double top, double bottom) const {
         return bottom > top ? std::max(std::min(bottom, bottomM) - std::max(top, topM), 0.0) : 0;

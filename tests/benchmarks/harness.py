@@ -1,5 +1,6 @@
 """What the rows of the benchmark share."""
 
+import re
 import subprocess
 import sys
 import time
@@ -48,3 +49,13 @@ def best_of[T](runs: int, work: Callable[[], T]) -> tuple[float, T]:
         result = work()
         times.append(time.perf_counter() - start)
     return min(times), result
+
+
+def most_resident_mb(process: subprocess.Popen[str]) -> float:
+    """The kernel's account of a child would count what this process held when it started it."""
+    most = 0.0
+    while process.poll() is None:
+        if found := re.search(r"VmHWM:\s*(\d+)", Path(f"/proc/{process.pid}/status").read_text()):
+            most = int(found[1]) * 1024 / 1e6
+        time.sleep(0.02)
+    return most

@@ -1,15 +1,12 @@
 """The most that the whole process holds, in MB, beside its budget, on a field of twenty times that budget."""
 
 import os
-import re
-import subprocess
 import tempfile
-import time
 from pathlib import Path
 
 import numpy as np
 import zarr
-from harness import FLUXSCOPE, PROGRAMS, Row, require
+from harness import FLUXSCOPE, PROGRAMS, Row, most_resident_mb, require
 from link import serve
 
 BUDGET_MB = 600
@@ -32,16 +29,6 @@ def write_field(store: Path) -> None:
     for index in list(np.ndindex(*field.cdata_shape))[1:]:
         os.link(store / "v/0.0.0.0", store / "v" / ".".join(map(str, index)))
     zarr.consolidate_metadata(store)
-
-
-def most_resident_mb(process: subprocess.Popen[str]) -> float:
-    """The kernel's account of a child would count what this process held when it started it."""
-    most = 0.0
-    while process.poll() is None:
-        if found := re.search(r"VmHWM:\s*(\d+)", Path(f"/proc/{process.pid}/status").read_text()):
-            most = int(found[1]) * 1024 / 1e6
-        time.sleep(0.02)
-    return most
 
 
 def rows(inputs: Path) -> list[Row]:

@@ -7,6 +7,13 @@ import netCDF4
 import numpy as np
 
 MISSING = -9999.0
+SURFACE = {  # units, standard name, mean, spread
+    "flux": ("mol m-2 yr-1", "surface_upward_mole_flux_of_carbon_dioxide", -0.5, 1.5),
+    "sst": ("degC", "sea_surface_temperature", 16, 3),
+    "sss": ("1e-3", "sea_surface_salinity", 34.5, 0.6),
+    "wind": ("m s-1", "wind_speed", 8, 1.2),
+    "pco2": ("uatm", "surface_partial_pressure_of_carbon_dioxide_in_sea_water", 375, 25),
+}
 
 
 class Terrain:
@@ -46,7 +53,7 @@ def centres(first: float, last: float, count: int) -> np.ndarray:
 
 
 def write_surface(path: Path, seed: int, scale: float) -> None:
-    """A monthly flux for twenty years, on a global quarter-degree grid."""
+    """Monthly maps for twenty years, on a global quarter-degree grid."""
     terrain = Terrain(seed, scale, 720, 1440)
     starts = (np.datetime64("2000-01") + np.arange(241)).astype("datetime64[D]") - np.datetime64("2000-01-01")
     bounds = np.lib.stride_tricks.sliding_window_view(starts.astype(float), 2)
@@ -58,13 +65,14 @@ def write_surface(path: Path, seed: int, scale: float) -> None:
     with create(path, axes) as file:
         file.createVariable("time_bounds", "f8", ("time", file.createDimension("ends", 2)))[:] = bounds
         file["time"].setncatts({"bounds": "time_bounds", "calendar": "standard"})
-        add_field(file, "flux", list(axes), "mol m-2 yr-1", "surface_upward_mole_flux_of_carbon_dioxide")
-        height, mean, summer, weather = (terrain.map() for _ in range(4))
-        for month in range(240):
-            flux = (
-                1.5 * mean - 0.5 + np.cos(month * np.pi / 6) * summer + 0.3 * np.roll(weather, 37 * month, 1)
-            )
-            file["flux"][month] = np.where(height > 0.55, MISSING, flux)
+        land = terrain.map() > 0.55
+        for name, (units, standard_name, mean, spread) in SURFACE.items():
+            add_field(file, name, list(axes), units, standard_name)
+            usual, summer, change, weather = (terrain.map() for _ in range(4))
+            for month in range(240):
+                departure = usual + 0.5 * np.cos(month * np.pi / 6) * summer + month / 1000 * change
+                departure += 0.2 * np.roll(weather, 37 * month, 1)
+                file[name][month] = np.where(land, MISSING, mean + spread * departure)
 
 
 def write_ocean(path: Path, seed: int, scale: float) -> None:

@@ -31,6 +31,14 @@ std::vector<float> drifted(Backend backend, unsigned seed) {
     return swirl.positions();
 }
 
+std::vector<float> wandered(Backend backend, unsigned seed) {
+    constexpr int side = 53;
+    Swirl swirl(backend, side, 7, 4099, seed);
+    const Array<Quad> cellsPerMetre(backend, std::vector(size_t{side} * side, Quad{1e-4F, 0, 0, 1e-4F}));
+    swirl.advance(20, {cellsPerMetre.data(), 2000, 3, seed});
+    return swirl.positions();
+}
+
 // The x, y and z of tracers and then of flux particles.
 std::vector<float> emitted(Backend backend, unsigned seed) {
     constexpr int side = 37;
@@ -103,6 +111,8 @@ int check(Backend backend, unsigned seed) {
     }
     report("advection (share within 0.001)",
            shareWithin(drifted(backend, seed), drifted(Backend::Host, seed), 1e-3F), 0.995);
+    report("random walk (share within 0.001)",
+           shareWithin(wandered(backend, seed), wandered(Backend::Host, seed), 1e-3F), 0.995);
     report("tracers and flux (share within 0.0001)",
            shareWithin(emitted(backend, seed), emitted(Backend::Host, seed), 1e-4F), 0.995);
     return failures == 0 ? 0 : 1;

@@ -175,7 +175,8 @@ Swirl::Swirl(Backend backend, int side, int levels, int particles, unsigned seed
                particles};
 }
 
-void Swirl::advance(int steps) {
+void Swirl::advance(int steps, const Walk& walk) {
+    kernel_.walk = walk;
     kernel_.stepping = {steps, 1800, 0, 1.F / steps};
     dispatch(state_.backend(), AnalysisKernel(kernel_));
     float last = 0;

@@ -73,7 +73,7 @@ public:
     Swirl(Backend backend, int side, int levels, int particles, unsigned seed);
 
     const Advect& kernel() const { return kernel_; }
-    void advance(int steps);
+    void advance(int steps, const Walk& walk = {});
     // i of every particle, then j, then depth.
     std::vector<float> positions() const;
 

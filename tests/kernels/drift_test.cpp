@@ -190,6 +190,27 @@ private slots:
         CHECK_NEAR(end.depthM, 112, 13);
     }
 
+    // The variance is 2 K t along each axis. With 4,001 particles, its standard error is 2.2%.
+    void aRandomWalkSpreadsAsDiffusionDoes() {
+        const Currents currents =
+            currentsOn(lonLatGrid(evenly(0, 0.1, 60), evenly(58, 0.1, 40)), still, still);
+        const Grid& grid = *currents.east->info().grid;
+        Drift drift(
+            currents, std::vector(4001, Drift::Position{grid.locate({3, 60}).value(), 300}),
+            {.backend = currentBackend(), .diffusivity = 200, .verticalDiffusivity = 1e-3, .seed = 7});
+        drift.advanceTo(5 * day);
+        std::array<double, 3> variances{};
+        for (const Drift::Position& end : drift.positions()) {
+            const LonLat at = grid.position(end.at);
+            variances[0] += std::pow((at.lon - 3) * metresPerDegree * cosine(60), 2) / 4001;
+            variances[1] += std::pow((at.lat - 60) * metresPerDegree, 2) / 4001;
+            variances[2] += std::pow(end.depthM - 300, 2) / 4001;
+        }
+        CHECK_NEAR(variances[0] / (2 * 200 * 5 * day), 1, 0.08);
+        CHECK_NEAR(variances[1] / (2 * 200 * 5 * day), 1, 0.08);
+        CHECK_NEAR(variances[2] / (2 * 1e-3 * 5 * day), 1, 0.08);
+    }
+
     void aParticleStopsAtTheEdgeOfTheGrid() {
         const End end = drifted(currentsOn(
                                     lonLatGrid(evenly(0, 1, 4), evenly(0, 1, 3)),

@@ -72,6 +72,29 @@ private slots:
         QCOMPARE(link_->connections - connections, 1);
     }
 
+    void regionsAndInputsMayLieOnEitherSide() {
+        const std::string address = "ssh://" + host() + sea_;
+        const std::string triangle = scratchPath("triangle.geojson");
+        writeFile(triangle,
+                  R"({"type": "Polygon", "coordinates": [[[122,21], [140,22], [131,35], [122,21]]]})");
+        const auto bytesForTheSame = [&](const std::string& operation, const Options& ours,
+                                         const Options& theirs) {
+            const int64_t before = link_->bytesReceived;
+            const Result far = run(operation, {{address}}, theirs);
+            const Result near = run(operation, {{sea_}}, ours);
+            const bool isSame = csvOf(far) == csvOf(near) && far.plot.y == near.plot.y &&
+                                far.plot.table.rows.size() == near.plot.table.rows.size() &&
+                                far.outlines.size() == near.outlines.size();
+            return isSame ? link_->bytesReceived - before : INT64_MAX;
+        };
+        const Options regional = {{"region", triangle + "\nYellow Sea"}};
+        QCOMPARE_LT(bytesForTheSame("budget", regional, regional), 100'000);
+        QCOMPARE_LT(bytesForTheSame("trend", regional, regional), 100'000);
+        const Options here = {{"with", sea_ + ":flux"}};
+        QCOMPARE_LT(bytesForTheSame("correlate", here, {{"with", address + ":flux"}}), 100'000);
+        QCOMPARE_LT(bytesForTheSame("correlate", here, here), 10'000'000);  // the maps come here
+    }
+
     void publicFilesOpenAsTheyDoLocally() {
         if (realData("").empty()) QSKIP("there is no real data");
         const std::string base = "ssh://" + host();
