@@ -40,7 +40,9 @@ class Case:
 
 CASES = [
     # CDO counts steps as evenly spaced, and gives the slope per step.
-    Case("trend", "trend IN --var sst --cycle keep", "trend -selname,sst IN OUT.a", "slope", "sst", 4, 2e-3, 12),
+    Case(
+        "trend", "trend IN --var sst --cycle keep", "trend -selname,sst IN OUT.a", "slope", "sst", 4, 2e-3, 12
+    ),
     Case(
         "trend_without_cycle",
         "trend IN --var sst",
@@ -53,13 +55,13 @@ CASES = [
     ),
     Case(
         "flux",
-        "flux IN --pco2-sea pco2 --pco2-air 400 --sst sst --salinity sss --wind wind --wind-variance rayleigh",
+        "flux IN --pco2-sea pco2 --pco2-air 400 --sst sst --salinity sss"
+        " --wind wind --wind-variance rayleigh",
         f"expr,{FLUX} IN",
         "flux",
         "flux",
         4,
     ),
-    
     Case("climatology", "climatology IN --var sst", "ymonmean -selname,sst IN", "sst", "sst", 3),
     Case("formula", f"calc IN --expr {FORMULA}", f"expr,{FORMULA} IN", "x", "x", 3),
 ]
@@ -71,7 +73,7 @@ def words(command: str, source: Path, result: Path) -> list[str]:
 
 
 def cdo(*chain: object) -> str:
-        command = [PEERS / "bin/cdo", "-s", "-O", "-P", os.cpu_count(), *chain]
+    command = [PEERS / "bin/cdo", "-s", "-O", "-P", os.cpu_count(), *chain]
     return subprocess.run(list(map(str, command)), check=True, capture_output=True, text=True).stdout
 
 
@@ -94,7 +96,10 @@ def compare(case: Case, source: Path, folder: Path) -> list[Row]:
     seconds, _ = best_of(3, lambda: subprocess.run(command, check=True, stderr=subprocess.DEVNULL))
     resident = ours()
     time, _ = best_of(3, lambda: cdo(*words(f"{case.cdo} OUT", source, their_file)))
-    got, expected = last_map(our_file, case.variable), last_map(their_file, case.cdo_variable) * case.cdo_factor
+    got, expected = (
+        last_map(our_file, case.variable),
+        last_map(their_file, case.cdo_variable) * case.cdo_factor,
+    )
     apart = np.nanmax(abs(got - expected)) / np.nanmax(abs(expected))
     note(f"{case.name}: at most {apart:.1e} of the largest value from CDO")
     require(
