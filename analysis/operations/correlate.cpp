@@ -65,7 +65,8 @@ struct PairSums {
         const double both =
             allowsForAutocorrelation ? std::clamp(persistence(each[0]) * persistence(each[1]), 0.0, 1.0) : 0;
         const double freedom = (count - (seasons - 1)) * (1 - both) / (1 + both) - 2;
-        return {r, studentP(r * std::sqrt(freedom / (1 - r * r)), freedom), shared / spread(each[1])};
+        return {r, freedom > 0 ? studentP(r * std::sqrt(freedom / (1 - r * r)), freedom) : 1,
+                shared / spread(each[1])};
     }
 };
 

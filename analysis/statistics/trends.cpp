@@ -118,6 +118,7 @@ TrendFit leastSquares(const TrendSums& sums, bool allowsForAutocorrelation) {
                          ? std::max(lagOneCorrelation(sums.lagged, squares, sums.count, sums.neighbours), 0.0)
                          : 0;
     const double freedom = count * (1 - r) / (1 + r) - 2;
+    fit.p = 1;  // its limit as the freedom runs out
     if (freedom <= 0) return fit;
     fit.degreesOfFreedom = freedom;
     fit.error = std::sqrt(squares / (freedom * sums.xx));

@@ -42,7 +42,7 @@ Mesh meshOf(const Contour& contour, const Setting& setting, QSize lattice, const
         const auto& [low, high] = setting.clip;
         isKept.push_back(unit.x >= low.x && unit.x <= high.x && unit.y >= low.y && unit.y <= high.y &&
                          unit.z >= low.z && unit.z <= high.z);
-        mesh.points.push_back(setting.world({unit.x, unit.y}, unit.z));
+        mesh.points.push_back(setting.world(QPointF(unit.x, unit.y), unit.z));
     }
     std::vector<Vec3> normals(mesh.points.size(), {0, 0, 0});
     for (auto first = contour.corners.begin(); first != contour.corners.end(); first += 3) {

@@ -293,12 +293,22 @@ private slots:
 
     void anIsosurfaceIsDrawn() {
         Panels panels("doc");
+        panels.choose("3D box");
         panels.choose("Add isosurface");
+        panels.studio().document.edit(
+            [](Workspace& workspace) { workspace.scene.layers[0].visible = false; });
         panels.type("Value", "60");
         const QImage deep = panels.settled("isosurface");
         QCOMPARE(panels.studio().frame().layers.back().note, "");
         panels.type("Value", "900");
-        QVERIFY(panels.settled() != deep);
+        const QImage bare = panels.settled();
+        int covered = 0;
+        for (int n = 0; n < deep.width() * deep.height(); ++n)
+            covered += deep.pixel(n % deep.width(), n / deep.width()) !=
+                               bare.pixel(n % deep.width(), n / deep.width())
+                           ? 1
+                           : 0;
+        QCOMPARE_GT(covered, deep.width() * deep.height() / 40);
         CHECK_CONTAINS(panels.studio().frame().layers.back().note, "does not have this value");
     }
 };

@@ -136,6 +136,7 @@ QWidget* AnalysisTab::makeButtons() {
     for (QPushButton* box : {followsCursor_, followsTime_}) {
         box->setObjectName(box->text());
         box->setCheckable(true);
+        box->setStyleSheet(":checked { background: palette(highlight); color: palette(highlighted-text); }");
         box->setChecked(box == followsTime_ && isOfOneTime);
         connect(box, &QPushButton::toggled, this, &AnalysisTab::catchUp);
     }
