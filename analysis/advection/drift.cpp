@@ -163,6 +163,12 @@ void Drift::load(const Leg& leg, const Progress& progress) {
                        values);
         };
         Velocities velocities = {flowGrid_->nodes(currents_, levels_, read, progress)};
+        const FieldInfo& info = currents_.east->info();
+        if (info.time &&
+            std::ranges::none_of(velocities.nodes.span(), [](const Quad& node) { return node.w > 0; }))
+            throw Error(
+                "the currents have no values at " + timeText(*info.time, info.time->steps[step].instant),
+                "fill that step, or keep the run to one side of it");
         for (const Quad& node : velocities.nodes.span()) {
             velocities.fastestI = std::max<double>(velocities.fastestI, std::abs(node.x));
             velocities.fastestJ = std::max<double>(velocities.fastestJ, std::abs(node.y));

@@ -57,6 +57,10 @@ Seeds fromTable(const std::string& path, Water& water, double depthM) {
                                            : std::vector(lon.size(), depthM);
     const std::vector<std::string> ids =
         table.has(idNames) ? table.texts(idNames) : std::vector<std::string>();
+    const bool idsAreNumbers = std::ranges::all_of(ids, [](const std::string& id) {
+        const double number = parseNumber(id).value_or(NAN);
+        return std::abs(number) < INT32_MAX && std::to_string(static_cast<int>(number)) == id;
+    });
     Seeds seeds;
     std::vector<std::string> left;
     std::set<std::string> known;
@@ -71,7 +75,9 @@ Seeds fromTable(const std::string& path, Water& water, double depthM) {
             continue;
         }
         seeds.starts.push_back({*water.grid().locate({lon[row], lat[row]}), depths[row]});
-        seeds.ids.push_back(ids.empty() ? Cell(1.0 * row) : Cell(ids[row]));
+        seeds.ids.push_back(ids.empty()     ? Cell(1.0 * row)
+                            : idsAreNumbers ? Cell(*parseNumber(ids[row]))
+                                            : Cell(ids[row]));
     }
     if (seeds.starts.empty())
         throw Error("no seed is in the water: " + left[0],

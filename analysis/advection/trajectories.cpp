@@ -17,7 +17,7 @@ Blend stepsAround(const FieldInfo& field, const std::optional<TimeAxis>& clock, 
     if (!clock || !field.time) return {{0}};
     FieldInfo moment = {.name = "the currents", .time = clock};
     moment.time->steps = {{seconds, seconds, seconds}};
-    const Blend holder = field.stepCount() == 1 ? Blend{{0}} : overlapsInTime(field, moment)[0];
+    Blend holder = field.stepCount() == 1 ? Blend{{0}} : overlapsInTime(field, moment)[0];
     if (holder.empty() || field.time->calendar != clock->calendar || repeatsYearly(field)) return holder;
     const std::vector<TimeStep>& steps = field.time->steps;
     const int own = holder[0].step;

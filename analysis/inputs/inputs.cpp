@@ -8,6 +8,7 @@
 #include "data/source/reference.h"
 #include "data/table/table_field.h"
 #include "data/table/text_table.h"
+#include "data/units/units.h"
 
 namespace fluxscope {
 namespace {
@@ -90,12 +91,46 @@ FieldPtr Inputs::getOr(const std::string& name, const Quantity& quantity, float 
     return arguments_.has(name) ? get(name, quantity) : constantField(like(), absent);
 }
 
+FieldPtr Inputs::fraction(const std::string& name, bool missingIsZero) {
+    const FieldPtr own = stored(name, quantities::fraction);
+    // OISST's ice says % and means a fraction.
+    const std::string key = own->info().name + ".units";
+    if (conversionFactor(own->info().units, "1").value_or(1) < 0.1 && !source_.spec.overrides.contains(key) &&
+        !source_.spec.overrides.contains("*.units")) {
+        float most = 0;
+        for (int k = 0; k < 4; ++k) {
+            for (const float value : valuesIn(*own, mapBox(own->info(), k * own->info().stepCount() / 4)))
+                most = std::fmax(most, value);
+        }
+        if (most > 0 && most <= 1.001)
+            throw Error(own->info().name + " is in '" + own->info().units + "', and is never above 1",
+                        "if it is a fraction, give --set \"" + key + "=1\", and else percent",
+                        {{own->info().name, "units", {"1", "percent"}}});
+    }
+    const FieldPtr share = inUnitsOf(quantities::fraction, own);
+    if (!missingIsZero) return aligned(name, share);
+    return aligned(name, cellwiseField(share->info(), [share](const Box& box, std::span<float> values) {
+                       share->read(box, values);
+                       std::ranges::replace_if(values, [](float value) { return std::isnan(value); }, 0.F);
+                   }));
+}
+
+FieldPtr Inputs::perVolume(const std::string& name) {
+    constexpr double usualKgPerLitre = 1.025;
+    const FieldPtr field = stored(name, quantities::perVolume);
+    const auto factor = conversionFactor(field->info().units, "umol kg-1");
+    const bool isPerMass = factor && contains(field->info().units, "mol");
+    return aligned(name,
+                   inUnitsOf(quantities::perVolume,
+                             isPerMass ? rescaled(field, *factor * usualKgPerLitre, 0, "mmol m-3") : field));
+}
+
 FieldPtr Inputs::perMass(const std::string& name, const FieldPtr& temperature, const FieldPtr& salinity) {
-    Quantity perVolume = quantities::perMass;
-    std::ranges::reverse(perVolume.spellings);
+    Quantity byVolume = quantities::perMass;
+    std::ranges::reverse(byVolume.spellings);
     const FieldPtr field = stored(name, quantities::perMass);
-    if (!conversionTo(perVolume, field->info().units)) return get(name, quantities::perMass);
-    return computedFields({get(name, perVolume), temperature, salinity}, {like()},
+    if (!conversionTo(byVolume, field->info().units)) return get(name, quantities::perMass);
+    return computedFields({get(name, byVolume), temperature, salinity}, {like()},
                           [](const float* const* in, float* const* out, size_t count) {
                               for (size_t n = 0; n < count; ++n)
                                   out[0][n] = static_cast<float>(

@@ -38,6 +38,13 @@ public:
     }
     FieldPtr getOr(const std::string& name, const Quantity& quantity, float absent);
 
+    // A share of each cell. If `missingIsZero`, that holds on the input's own cells and steps, before any
+    // mean.
+    FieldPtr fraction(const std::string& name, bool missingIsZero);
+
+    // Dissolved carbon in mmol m⁻³, for which an amount per mass is multiplied by a usual density.
+    FieldPtr perVolume(const std::string& name);
+
     // Alkalinity or carbon in µmol/kg, for which an amount per volume is divided by the density.
     FieldPtr perMass(const std::string& name, const FieldPtr& temperature, const FieldPtr& salinity);
 

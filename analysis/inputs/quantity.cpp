@@ -5,6 +5,7 @@
 #include "data/core/text.h"
 #include "data/field/derived.h"
 #include "data/table/text_table.h"
+#include "data/units/carbon_flux.h"
 #include "data/units/units.h"
 
 namespace fluxscope {
@@ -44,10 +45,26 @@ std::optional<Conversion> conversionTo(const Quantity& quantity, const std::stri
     if (units.size() > 200) return {};
     static const std::regex equivalents(R"(eq(?=[ /]))");
     static const std::regex millibars(R"(^mb$)");
-    const auto factor =
+    static const std::regex massRatio(R"(g\b.*g)");
+    if (quantity.units() == "ppm" && std::regex_search(units, massRatio)) return {};
+    auto factor =
         conversionFactor(std::regex_replace(std::regex_replace(units, equivalents, "mol"), millibars, "mbar"),
                          quantity.units());
+    // A mass is of carbon only if that is known: alkalinity also comes in mg of CaCO3.
+    const auto parsed = parseUnits(units);
+    const bool isCarbon =
+        parsed && (parsed->substance == Substance::Carbon || (quantity.kind == Quantity::Kind::Carbon &&
+                                                              parsed->substance != Substance::CarbonDioxide));
+    if (!factor && isCarbon && contains(quantity.units(), "mol")) {
+        const std::string byMass = std::regex_replace(quantity.units(), std::regex("mol"), "g");
+        if ((factor = conversionFactor(units, byMass))) *factor /= carbonGramsPerMole;
+    }
     return factor ? std::optional(Conversion{*factor}) : std::nullopt;
+}
+
+bool hasTrueZero(const FieldInfo& field) {
+    const auto celsius = conversionTo(quantities::temperature, field.units);
+    return !celsius || celsius->offset != 0;
 }
 
 FieldPtr inUnitsOf(const Quantity& quantity, const FieldPtr& field) {
@@ -58,10 +75,11 @@ FieldPtr inUnitsOf(const Quantity& quantity, const FieldPtr& field) {
         if (conversionTo(quantity, hint) && std::ranges::count(choices, hint) == 0)
             choices.insert(choices.begin(), hint);
     }
-    const auto fault = [&](const std::string& cause) {
-        return Error(own.name + cause,
-                     "give its units, as in --set \"" + own.name + ".units=" + choices[0] + "\"",
-                     {{own.name, "units", choices}});
+    if (choices.size() > 1 && choices[0] == own.units) std::swap(choices[0], choices[1]);
+    const auto fault = [name = own.name, choices](const std::string& cause) {
+        return Error(name + cause,
+                     "give its true units, as in --set \"" + name + ".units=" + choices[0] + "\"",
+                     {{name, "units", choices}});
     };
     const std::optional<Conversion> conversion = conversionTo(quantity, own.units);
     if (!conversion)
@@ -75,15 +93,28 @@ FieldPtr inUnitsOf(const Quantity& quantity, const FieldPtr& field) {
 
     FieldInfo info = own;
     info.units = quantity.units();
-    return cellwiseField(
-        info, [field, to = *conversion, least = static_cast<float>(quantity.possible.least),
-               most = static_cast<float>(quantity.possible.most)](const Box& box, std::span<float> values) {
-            field->read(box, values);
-            for (float& value : values) {
-                const auto converted = static_cast<float>(value * to.factor + to.offset);
-                value = converted < least || converted > most ? NAN : converted;
-            }
-        });
+    return cellwiseField(info, [=, to = *conversion](const Box& box, std::span<float> values) {
+        field->read(box, values);
+        const auto within = [](Quantity::Span span) {
+            return
+                [least = static_cast<float>(span.least), most = static_cast<float>(span.most)](float value) {
+                    return static_cast<int>(value >= least) & static_cast<int>(value <= most);
+                };
+        };
+        const auto isPossible = within(quantity.possible), isTelling = within(quantity.telling);
+        int tells = 0;
+        for (float& value : values) {
+            const auto converted = static_cast<float>(value * to.factor + to.offset);
+            tells |= isTelling(converted);
+            value = isPossible(converted) != 0 ? converted : NAN;
+        }
+        if (tells == 0) return;
+        if (quantity.telling.most < 0)
+            throw Error(field->info().name + " has negative values, so it is not " + quantity.name,
+                        "give the size of the vector, not a component");
+        throw fault(" has values that are too large for " + std::string(quantity.name) + " in '" +
+                    field->info().units + "'");
+    });
 }
 
 std::vector<double> columnIn(const Quantity& quantity, const TextTable& table,

@@ -4,6 +4,7 @@
 #include "data/core/text.h"
 #include "data/field/derived.h"
 #include "data/write/excerpt.h"
+#include "data/write/field_file.h"
 
 namespace fluxscope {
 namespace {
@@ -47,6 +48,9 @@ Parameter mapsOutputParameter() {
 
 Result delivered(Result result, const Source& source, const Arguments& arguments, const Progress& progress) {
     Excerpts excerpts(arguments.region());
+    if (arguments.has("region") && arguments.has("output"))
+        result.notes.emplace_back(
+            "The maps hold each cell that the region touches, whole: for a sum, give the region again.");
     for (FieldPtr& map : result.maps) map = excerpts.of(map, {0, map->info().stepCount()});
     return arguments.has("output") ? written(result.maps, source, arguments, result.notes, progress) : result;
 }
@@ -68,6 +72,21 @@ Plan planMaps(std::vector<FieldPtr> maps, const SourcePtr& source, const Argumen
         result.maps = maps;
         return delivered(std::move(result), *source, arguments, {});
     });
+}
+
+bool writesNetcdf(const Arguments& arguments) {
+    return arguments.has("output") && fieldFormatOf(arguments.text("output")) == FieldFormat::Netcdf;
+}
+
+std::vector<FieldPtr> companionsOf(const Source& source, const Arguments& arguments,
+                                   const std::function<FieldPtr(const Arguments&)>& treat) {
+    std::vector<FieldPtr> companions;
+    if (!writesNetcdf(arguments)) return companions;
+    const FieldInfo& info = source.field(arguments.text("var"))->info();
+    if (const FieldPtr error = source.companion(info, "error_of"))
+        companions.push_back(treat(arguments.with({{"var", error->info().name}})));
+    if (const FieldPtr domain = source.companion(info, "domain_of")) companions.push_back(domain);
+    return companions;
 }
 
 FieldInfo flagsLike(const FieldInfo& like, const std::string& name, const std::string& longName,

@@ -31,6 +31,20 @@ Result withOwnNotesFirst(Result result, const Source& source) {
     return result;
 }
 
+Plan withNoteOnSeas(Plan plan, const Arguments& arguments) {
+    if (std::ranges::any_of(arguments.list("region"),
+                            [](const std::string& text) { return text != "seas" && namesSeas(text); }))
+        plan.notes.emplace_back(
+            "A named sea leaves out the gulfs and seas within it that have names of their own; join them "
+            "with +.");
+    return plan;
+}
+
+Result finished(Result result, const Plan& plan, const Source& source) {
+    result.notes.insert(result.notes.end(), plan.notes.begin(), plan.notes.end());
+    return withOwnNotesFirst(std::move(result), source);
+}
+
 }  // namespace
 
 Registration::Registration(Operation operation) {
@@ -79,11 +93,12 @@ Plan planOf(const Invocation& invocation, const SourcePtr& source) {
     if (!declared.plan) throw Error(declared.name + " draws, and only fluxscope-view can run it");
     const Arguments arguments = Arguments::of(invocation);
     if (const std::string output = arguments.text("output"); isAddress(output)) checkFolderOf(output);
-    if (invocation.source.overrides == source->spec.overrides) return declared.plan(source, arguments);
+    if (invocation.source.overrides == source->spec.overrides)
+        return withNoteOnSeas(declared.plan(source, arguments), arguments);
     // It may have more of them, for the files of its inputs.
     const auto own = std::make_shared<Source>(*source);
     own->spec.overrides = invocation.source.overrides;
-    return declared.plan(own, arguments);
+    return withNoteOnSeas(declared.plan(own, arguments), arguments);
 }
 
 Result runPlan(const Plan& plan, const Source& source, const Progress& progress) {
@@ -91,7 +106,7 @@ Result runPlan(const Plan& plan, const Source& source, const Progress& progress)
         const ErrandScope errand(progress.stop);
         Result result = plan.whole(progress);
         progress.advanceTo(1);
-        return withOwnNotesFirst(std::move(result), source);
+        return finished(std::move(result), plan, source);
     }
     // The parts stop when the caller asks, and when one of them has failed.
     std::stop_source stop;
@@ -124,7 +139,7 @@ Result runPlan(const Plan& plan, const Source& source, const Progress& progress)
     isRemote ? forEachRead((*remote)->info(), parts.size(), mapBox((*remote)->info(), 0), runPart)
              : parallelEach(parts.size(), runPart);
     if (failure) std::rethrow_exception(failure);
-    return withOwnNotesFirst(plan.merge(parts), source);
+    return finished(plan.merge(parts), plan, source);
 }
 
 }  // namespace fluxscope

@@ -115,7 +115,8 @@ struct Plan {
     std::function<Result(std::span<const nlohmann::json> parts)> merge;
     double bytesToRead = 0;  // roughly, once decoded; see bytesToRead()
     std::function<Result(const Progress&)>
-        whole;  // instead of parts, for work that shares one process's memory or file
+        whole;                       // instead of parts, for work that shares one process's memory or file
+    std::vector<std::string> notes;  // to add to the result's
 };
 
 struct Operation {

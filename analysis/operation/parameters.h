@@ -72,6 +72,13 @@ inline Parameter allDepthsParameter() {
                     "Depth below mean sea level, linear between levels. Default: all levels");
 }
 
+inline Parameter gapsParameter() {
+    return {.name = "gaps",
+            .type = Parameter::Type::Choice,
+            .help = "Sum only what is observed, or fill gaps with its mean. Needed under 95% coverage",
+            .choices = {"observed", "scale"}};
+}
+
 inline Parameter leastCountParameter() {
     return {.name = "least",
             .type = Parameter::Type::Integer,

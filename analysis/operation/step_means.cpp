@@ -74,6 +74,10 @@ NamedGroups groupsBy(const std::string& by, const FieldInfo& field) {
         if (group.steps.empty()) continue;
         named.names.push_back(group.name);
         named.groups.push_back(byDuration(field, group.steps));
+        double seconds = 0;
+        for (const int step : group.steps) seconds += field.time->steps[step].durationSeconds();
+        if (seconds < 0.8 * (group.span.end - group.span.begin) && named.note.empty())
+            named.note = "The steps cover only a part of " + group.name + ".";
     }
     return named;
 }

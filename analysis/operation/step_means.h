@@ -19,6 +19,7 @@ Plan planStepMeans(std::vector<Blend> groups, std::function<Numbers(int step)> o
 struct NamedGroups {
     std::vector<std::string> names;
     std::vector<Blend> groups;
+    std::string note;  // if some are not whole
 };
 
 // `by` is step, month, season, year or mean-season; anything else makes one group of all.

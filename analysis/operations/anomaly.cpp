@@ -14,12 +14,10 @@ Plan planAnomaly(const SourcePtr& source, const Arguments& arguments) {
     const FieldPtr base = arguments.has("base")
                               ? chosenSeries(*source, arguments.with({{"time", arguments.text("base")}}))
                               : field;
-    const FieldPtr anomaly =
-        anomalyOf(field, climatologyOf(base, {0, base->info().stepCount()}, Period::Month,
-                                       static_cast<int>(arguments.number("least"))));
+    const FieldPtr anomaly = anomalyOf(field, base, static_cast<int>(arguments.number("least")));
     FieldInfo info = anomaly->info();
     info.assumptions = field->info().assumptions;
-    info.assumptions.push_back("The mean of each month of " + spanText(base->info()) + " is taken off.");
+    info.assumptions.push_back("The mean seasonal cycle of " + spanText(base->info()) + " is taken off.");
     return planMaps({describedAs(anomaly, info)}, source, arguments, info.assumptions);
 }
 

@@ -1,8 +1,8 @@
 // What flows into and out of a closed region. docs/water.md gives the method.
 #include "analysis/operation/parameters.h"
 #include "analysis/operation/step_means.h"
-#include "analysis/water/passage.h"
 #include "analysis/water/rivers.h"
+#include "analysis/water/tally.h"
 #include "data/grid/shape.h"
 #include "data/grid/sphere.h"
 
@@ -29,30 +29,24 @@ std::vector<Side> cellsOf(const Ocean& ocean, const Region& region) {
     return cells;
 }
 
-// A mouth is often just off a coarse grid's sea, or just outside a polygon's coast.
-bool flowsInto(const Grid& grid, const std::vector<Side>& cells, LonLat mouth) {
+// A mouth is often just off a coarse grid's sea. It feeds the nearest water, so that it feeds one region
+// only.
+bool flowsInto(const Grid& grid, const std::vector<Side>& cells, const std::vector<float>& floorsM,
+               LonLat mouth) {
     const double reach = std::max(typicalCellSideM(grid), 10e3) / earthRadiusM / radiansPerDegree;
-    for (int k = 0; k < 9; ++k) {
-        const auto cell =
-            grid.cellAt({mouth.lon + (k % 3 - 1) * reach / std::cos(mouth.lat * radiansPerDegree),
-                         mouth.lat + (std::floor(k / 3.0) - 1) * reach});
-        if (cell && cells[*cell] == Side::Inside) return true;
+    for (int ring = 0; ring <= 6; ++ring) {
+        for (int k = 0; k < 16; ++k) {
+            const double angle = k * 22.5 * radiansPerDegree, away = ring * reach / 4;
+            const auto cell =
+                grid.cellAt({mouth.lon + away * std::cos(angle) / std::cos(mouth.lat * radiansPerDegree),
+                             mouth.lat + away * std::sin(angle)});
+            if (cell && floorsM[*cell] > 0) return cells[*cell] == Side::Inside;
+        }
     }
     return false;
 }
 
-enum Term : size_t {
-    WaterIn,
-    WaterOut,
-    RiverWater,
-    CarbonIn,
-    CarbonOut,
-    RiverCarbon,
-    Layers,
-    AllFlow,
-    LackingFlow,
-    TermCount
-};
+enum Bin : size_t { In, Out, BinCount };
 
 struct Balance {
     Ocean ocean;
@@ -67,6 +61,10 @@ struct Balance {
         if (grid.kind() == Grid::Kind::Triangular)
             throw Error("a region is not closed on a mesh of triangles",
                         "give `fluxscope transport` a line that ends where it began");
+        if (arguments.has("rivers") && ocean.span.topM > 0)
+            throw Error("rivers flow in at the surface, above --top", "leave out one of the two");
+        if (arguments.regions().size() > 1)
+            ocean.notes.emplace_back("The regions are taken together as one.");
         const std::vector<Side> cells = cellsOf(ocean, *arguments.region());
         std::vector<Face> faces;
         for (const std::vector<Face>& chain : facesAround(grid, cells, Side::Outside))
@@ -75,25 +73,15 @@ struct Balance {
         outlines = outlinesOf(grid, faces);
         if (arguments.has("rivers"))
             rivers = riverLoads(arguments.text("rivers"), ocean.info(),
-                                std::bind_front(flowsInto, std::cref(grid), cells));
+                                std::bind_front(flowsInto, std::cref(grid), cells, ocean.floorDepthsM()));
     }
 
     Numbers ofStep(int step) const {
-        Numbers numbers(TermCount);
-        Unlabelled unlabelled;
-        passage->forEach(step, [&](const Throughflow& flow) {
-            unlabelled.add(flow);
-            numbers[flow.volumeSv > 0 ? WaterIn : WaterOut] += flow.volumeSv;
-            if (!std::isnan(flow.carbonTgPerYear))
-                numbers[flow.volumeSv > 0 ? CarbonIn : CarbonOut] += flow.carbonTgPerYear;
-            ++numbers[Layers];
-        });
-        if (rivers)
-            std::tie(numbers[RiverWater], numbers[RiverCarbon]) =
-                std::tie(rivers->volumeSv[step], rivers->carbonTgPerYear[step]);
-        if (!ocean.carbon) numbers[CarbonIn] = numbers[CarbonOut] = NAN;
-        std::tie(numbers[AllFlow], numbers[LackingFlow]) = std::tie(unlabelled.allSv, unlabelled.lackingSv);
-        return numbers;
+        Tally tally(BinCount);
+        passage->forEach(step,
+                         [&](const Throughflow& flow) { tally.add(flow, flow.volumeSv > 0 ? In : Out); });
+        return std::move(tally).numbers(
+            rivers ? Numbers{rivers->volumeSv[step], rivers->carbonTgPerYear[step]} : Numbers{0, 0});
     }
 
     Result finish(const std::vector<Numbers>& means) const {
@@ -109,17 +97,17 @@ struct Balance {
                        "",
                        "Into the region",
                        ocean.carbon ? "Tg C yr-1" : "Sv"};
-        Unlabelled unlabelled;
-        bool hasWater = false;
-        for (size_t group = 0; const Numbers& of : means) {
+        MeanTally::check(means, groups, ocean, result.notes);
+        for (size_t group = 0; const Numbers& numbers : means) {
+            const MeanTally mean(numbers);
             std::vector<Cell>& row = result.table.rows.emplace_back(1, groups.names[group++]);
-            for (const size_t in : {WaterIn, CarbonIn})
-                row.insert(row.end(),
-                           {of[in], of[in + 1], rivers ? of[in + 2] : NAN, of[in] + of[in + 1] + of[in + 2]});
-            unlabelled = {unlabelled.allSv + of[AllFlow], unlabelled.lackingSv + of[LackingFlow]};
-            hasWater |= of[Layers] > 0;
+            const auto add = [&](double in, double out, double river) {
+                row.insert(row.end(), {in, out, rivers ? river : NAN, in + out + river});
+            };
+            add(mean.volumeSv(In), mean.volumeSv(Out), mean.more(BinCount, 0));
+            add(ocean.carbon ? mean.carbonTgPerYear(In) : NAN, ocean.carbon ? mean.carbonTgPerYear(Out) : NAN,
+                mean.more(BinCount, 1));
         }
-        unlabelled.check(ocean, hasWater || rivers, result.notes);
         if (rivers) result.notes.push_back(rivers->note);
         result.notes.emplace_back(
             "Positive is into the region. The net is what it stores, or passes on through its top and "

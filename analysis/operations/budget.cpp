@@ -39,10 +39,11 @@ std::string percent(double share) { return numberText(std::floor(share * 1000 + 
 CoversPtr coversOfSea(const FieldInfo& flux, const Source& source, const Arguments& arguments) {
     FieldInfo like = flux;
     like.time.reset();
-    const FieldPtr fraction = Inputs(source, arguments, like).get("sea-fraction", quantities::fraction);
+    const FieldPtr fraction = Inputs(source, arguments, like).fraction("sea-fraction", true);
     std::vector<Region> regions = arguments.regions();
-    for (Region& region : regions) region = relativeToSea(region);
-    return std::make_shared<const Covers>(flux, regions, valuesIn(*fraction, mapBox(like, 0)));
+    const std::vector<float> sea = valuesIn(*fraction, mapBox(like, 0));
+    for (Region& region : regions) region = relativeToSea(region, sea);
+    return std::make_shared<const Covers>(flux, regions, sea);
 }
 
 class Budget {
@@ -55,10 +56,9 @@ public:
           timed_(info().time && step(steps_.first).durationSeconds() > 0) {
         covers_ = arguments_.has("sea-fraction") ? coversOfSea(info(), source, arguments_)
                                                  : Covers::of(info(), arguments_);
-        for (const FieldPtr& other : source.fields) {
-            if (other->info().attribute("error_of") == info().name && other->info().units == info().units)
-                pco2Error_ = other;
-        }
+        domain_ = source.companion(info(), "domain_of");
+        pco2Error_ = source.companion(info(), "error_of");
+        if (pco2Error_ && pco2Error_->info().units != info().units) pco2Error_ = nullptr;
         if (info().attributes.contains("k_error_percent")) {
             const auto percent = parseNumber(info().attribute("k_error_percent"));
             if (!percent || !(*percent >= 0))
@@ -71,8 +71,13 @@ public:
     }
 
     SumRequest request() const {
-        return {pco2Error_ ? std::vector{field_, pco2Error_} : std::vector{field_}, steps_,
-                chooseLevel(info(), arguments_), covers_, true};
+        return {pco2Error_ ? std::vector{field_, pco2Error_} : std::vector{field_},
+                steps_,
+                chooseLevel(info(), arguments_),
+                covers_,
+                true,
+                mostParts,
+                domain_};
     }
 
     Result finish(const AreaSums& sums) const {
@@ -260,6 +265,13 @@ private:
         const auto beginsOne = [&](double seconds) {
             return periodsOf(*info().time, {}, periodNamed(by), seconds, seconds)[0].span.begin == seconds;
         };
+        const auto straddles = [&](const TimeStep& each) {
+            return periodsOf(*info().time, {}, periodNamed(by), each.begin + 1, each.end - 1).size() > 1;
+        };
+        if (isByCalendar() &&
+            std::ranges::any_of(std::span(info().time->steps).subspan(steps_.first, steps_.count), straddles))
+            notes.push_back("Some steps reach into the next " + by +
+                            ", and count wholly in that of their middle; compare the rates.");
         const auto asked = requestedInterval(*info().time, arguments_.text("time"));
         if (isByCalendar() && !(beginsOne(span_.begin) && beginsOne(span_.end))) {
             notes.push_back("The first or the last " + by + " is not whole: the steps cover " +
@@ -278,6 +290,7 @@ private:
     CoversPtr covers_;
     std::optional<double> kError_;  // as a share, if the flux states one
     FieldPtr pco2Error_;            // null unless the source has one
+    FieldPtr domain_;               // the same
     Interval span_;
     std::vector<Interval> gaps_;
 };
@@ -290,22 +303,19 @@ Plan planBudget(const SourcePtr& source, const Arguments& arguments) {
 const Registration registration({
     .name = "budget",
     .summary = "The carbon that a flux carries through a region, in Tg C, positive into the air",
-    .parameters =
-        {variableParameter(),
-         timeParameter(),
-         depthParameter(),
-         regionParameter(),
-         {.name = "by",
-          .type = Parameter::Type::Choice,
-          .help = "One row for each step, calendar month, season or year, or for all",
-          .fallback = "all",
-          .choices = {"step", "month", "season", "year", "all"}},
-         {.name = "gaps",
-          .type = Parameter::Type::Choice,
-          .help = "Sum only what is observed, or fill gaps with its mean. Needed under 95% coverage",
-          .choices = {"observed", "scale"}},
-         inputParameter("sea-fraction", "The share of each cell that is sea, for a flux per area of sea",
-                        quantities::fraction)},
+    .parameters = {variableParameter(),
+                   timeParameter(),
+                   depthParameter(),
+                   regionParameter(),
+                   {.name = "by",
+                    .type = Parameter::Type::Choice,
+                    .help = "One row for each step, calendar month, season or year, or for all",
+                    .fallback = "all",
+                    .choices = {"step", "month", "season", "year", "all"}},
+                   gapsParameter(),
+                   inputParameter("sea-fraction",
+                                  "The share of each cell that is sea, for a flux per area of sea",
+                                  quantities::fraction)},
     .plan = planBudget,
 });
 

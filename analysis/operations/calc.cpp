@@ -14,8 +14,9 @@ Plan planCalc(const SourcePtr& source, const Arguments& arguments) {
     std::vector<std::string> notes;
     for (const std::string& text : arguments.list("expr")) {
         const auto [name, formula] = splitDefinition(text);
-        FieldInfo meaning = {.name = name, .units = arguments.text("units")};
-        if (arguments.has("positive"))
+        const bool isLast = text == arguments.list("expr").back();
+        FieldInfo meaning = {.name = name, .units = isLast ? arguments.text("units") : ""};
+        if (isLast && arguments.has("positive"))
             meaning.positive = arguments.text("positive") == "up" ? Positive::Up : Positive::Down;
         const FieldPtr field = formulaField(known, formula, meaning);
         notes.insert(notes.end(), field->info().assumptions.begin(), field->info().assumptions.end());
@@ -42,7 +43,7 @@ const Registration registration({
                         "A name and its formula. A variable of another file is \"FILE:VARIABLE\", in quotes",
                     .required = true,
                     .repeats = true},
-                   {.name = "units", .help = "The units of the result. Default: unknown"},
+                   {.name = "units", .help = "The units of the last formula. Default: unknown"},
                    {.name = "positive",
                     .type = Parameter::Type::Choice,
                     .help = "Its sign, if it is a flux",

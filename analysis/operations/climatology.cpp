@@ -9,16 +9,23 @@
 namespace fluxscope {
 namespace {
 
-Plan planClimatology(const SourcePtr& source, const Arguments& arguments) {
-    const FieldPtr field = chosenSeries(*source, arguments);
+FieldPtr meanYear(const Source& source, const Arguments& arguments) {
+    const FieldPtr field = chosenSeries(source, arguments);
     const FieldPtr means =
         climatologyOf(field, {0, field->info().stepCount()}, periodNamed(arguments.text("by")),
                       static_cast<int>(arguments.number("least")));
     FieldInfo info = means->info();
     info.assumptions.push_back("It is the mean of each " + arguments.text("by") + " of " +
                                spanText(field->info()) + ", dated in the first year.");
-    Plan plan = planMaps({describedAs(means, info)}, source, arguments, info.assumptions);
-    plan.bytesToRead = bytesToRead({&field, 1});
+    return describedAs(means, info);
+}
+
+Plan planClimatology(const SourcePtr& source, const Arguments& arguments) {
+    std::vector<FieldPtr> maps =
+        companionsOf(*source, arguments, std::bind_front(meanYear, std::cref(*source)));
+    maps.insert(maps.begin(), meanYear(*source, arguments));
+    Plan plan = planMaps(maps, source, arguments, maps[0]->info().assumptions);
+    plan.bytesToRead = bytesToRead(std::array{chosenSeries(*source, arguments)});
     return plan;
 }
 

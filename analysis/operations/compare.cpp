@@ -3,6 +3,7 @@
 #include "analysis/operation/maps.h"
 #include "analysis/operation/parameters.h"
 #include "analysis/operation/selection.h"
+#include "analysis/statistics/climatology.h"
 #include "analysis/statistics/ensemble.h"
 #include "data/align/time_means.h"
 #include "data/core/text.h"
@@ -83,9 +84,11 @@ public:
                                                                          : "";
                 })));
         }
+        for (FieldPtr& member : std::span(fields_).subspan(1)) member = asClimatologyIfNeeded(member);
         keepCommonSteps();
         Aligner aligner(like(), std::nullopt);
-        for (FieldPtr& field : std::span(fields_).subspan(1)) field = aligner.fit(field);
+        for (FieldPtr& field : std::span(fields_).subspan(1))
+            field = aligner.fit(onWholeStepsOf(field, like()));
         covers_ = Covers::of(like(), arguments);
     }
 
@@ -100,6 +103,7 @@ public:
                                    (like().time ? ", over " + spanText(like()) : "") +
                                    (isFlux_ ? ". Positive is into the air." : ".")},
                          .outlines = covers_->outlines()};
+        result.notes.insert(result.notes.end(), notes_.begin(), notes_.end());
         if (adjusts) {
             const double seaM2 =
                 integralsOf(whole, [&](size_t cell) { return ensemble.referenceShares[cell]; })[0];
@@ -119,12 +123,21 @@ public:
 private:
     const FieldInfo& like() const { return fields_[0]->info(); }
 
+    // A climatology stands for all years, not for the one that it is dated in.
+    FieldPtr asClimatologyIfNeeded(const FieldPtr& member) {
+        const FieldInfo& own = member->info();
+        if (!repeatsYearly(like()) || own.stepCount() < 2 || !own.time->hasEpoch || repeatsYearly(own))
+            return member;
+        notes_.push_back(own.name + " is made a climatology of " + spanText(own) + ".");
+        return climatologyOf(member, {0, own.stepCount()}, Period::Month);
+    }
+
     void keepCommonSteps() {
         if (!like().time) return;
         std::vector<bool> isCommon(like().stepCount(), true);
         for (const FieldPtr& member : std::span(fields_).subspan(1)) {
             onStepsOf(member, like());  // throws if they have nothing in common
-            for (size_t step = 0; const Blend& blend : overlapsInTime(member->info(), like()))
+            for (size_t step = 0; const Blend& blend : overlapsInTime(member->info(), like(), nearlyAll))
                 isCommon[step] = isCommon[step] && !blend.empty(), ++step;
         }
         TimeAxis axis = *like().time;
@@ -243,6 +256,7 @@ private:
     std::vector<FieldPtr> fields_;  // the reference first
     Arguments arguments_;
     bool isFlux_ = false;
+    std::vector<std::string> notes_;
     CoversPtr covers_;
 };
 

@@ -90,11 +90,7 @@ struct Study {
         for (double done = 0; const Box& band : bands) {
             std::vector<PairSums> cells(band.size());
             std::vector<FieldPtr> series = pair;
-            for (FieldPtr& field : series)
-                field = design.hasSeasons
-                            ? anomalyOf(field,
-                                        climatologyOf(field, {0, field->info().stepCount()}, Period::Month))
-                            : field;
+            for (FieldPtr& field : series) field = design.hasSeasons ? anomalyOf(field, field) : field;
             readInBatches(series, band, design.steps, [&](size_t first, const Batch& maps) {
                 const size_t count = maps[0].size();
                 parallelEach(2 * count, [&](size_t n) {

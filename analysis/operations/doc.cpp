@@ -4,6 +4,7 @@
 #include "analysis/operation/maps.h"
 #include "analysis/operation/parameters.h"
 #include "analysis/operation/selection.h"
+#include "analysis/water/carbon.h"
 #include "data/field/derived.h"
 #include "data/field/layers.h"
 #include "data/source/reference.h"
@@ -48,6 +49,18 @@ FieldPtr templateOf(const Source& source, const Arguments& arguments) {
     throw Error("it is not known which levels to fill", "name a variable that has them with --like");
 }
 
+// So that an inventory of the result has the model's own layers.
+FieldPtr thicknessOf(const Source& source, const FieldPtr& like) {
+    FieldInfo info = infoLike(storedLevels(like)->info(), "thickness", "thickness of the cell", "m");
+    info.standardName = "cell_thickness";
+    const auto read = [edgesM = edgesOf(source, like)](Box box, std::span<float> values) {
+        const std::vector<float> tops = valuesIn(*edgesM, box);
+        ++box.level.first;
+        std::ranges::transform(valuesIn(*edgesM, box), tops, values.begin(), std::minus());
+    };
+    return onLevelsOf(cellwiseField(info, read), *like);
+}
+
 Plan planDoc(const SourcePtr& source, const Arguments& arguments) {
     const FieldPtr like = chosenSteps(templateOf(*source, arguments), arguments);
     if (like->info().levelCount() < 2)
@@ -55,15 +68,14 @@ Plan planDoc(const SourcePtr& source, const Arguments& arguments) {
     const FieldInfo& levels = storedLevels(like)->info();
     Inputs inputs(*source, arguments, mapAt(like, {})->info());
     const auto atAllLevels = [&](const FieldPtr& map) { return broadcast(remembering(map), levels); };
-    std::vector<FieldPtr> fields = {storedLevels(like),
-                                    atAllLevels(inputs.get("surface", quantities::perVolume))};
+    std::vector<FieldPtr> fields = {storedLevels(like), atAllLevels(inputs.perVolume("surface"))};
     const bool isStratified = arguments.text("profile") == "stratified";
     if (isStratified) {
         if (!arguments.has("deep") || !arguments.has("deep-density"))
             throw Error("a stratified profile has no numbers of its own", "give --deep and --deep-density");
         const FieldPtr density = densityOf(*source, arguments, like, inputs);
-        fields.insert(fields.end(), {atAllLevels(inputs.get("deep", quantities::perVolume)), density,
-                                     atAllLevels(mapAt(density, {}))});
+        fields.insert(fields.end(),
+                      {atAllLevels(inputs.perVolume("deep")), density, atAllLevels(mapAt(density, {}))});
     }
     const double given = arguments.numberIfGiven("deep-density").value_or(0);
     const auto compute = [isStratified, deep = given > 500 ? given - 1000 : given](
@@ -84,8 +96,9 @@ Plan planDoc(const SourcePtr& source, const Arguments& arguments) {
     info.assumptions.emplace_back(
         isStratified ? "It goes from the surface's value to the deep one as the density does."
                      : "It has the surface's value at all depths.");
-    return planMaps({onLevelsOf(computedFields(fields, {info}, compute)[0], *like)}, source, arguments,
-                    info.assumptions);
+    std::vector<FieldPtr> maps = {onLevelsOf(computedFields(fields, {info}, compute)[0], *like)};
+    if (writesNetcdf(arguments)) maps.push_back(thicknessOf(*source, like));
+    return planMaps(maps, source, arguments, info.assumptions);
 }
 
 Parameter levelledParameter(std::string name, std::string help) {

@@ -9,21 +9,49 @@
 namespace fluxscope {
 namespace {
 
-Plan planFill(const SourcePtr& source, const Arguments& arguments) {
+// With steps of the usual length, and no values, where the series has none.
+FieldPtr withAbsentSteps(const FieldPtr& field) {
+    const TimeAxis& own = *field->info().time;
+    const double usual = usualDurationSeconds(own);
+    std::map<double, std::pair<TimeStep, Blend>> steps;
+    for (int k = 0; const TimeStep& step : own.steps) steps[step.instant] = {step, {{k++}}};
+    const auto add = [&](double begin, double end) {
+        steps[(begin + end) / 2] = {{(begin + end) / 2, begin, end}, {}};
+    };
+    for (const auto [begin, end] : timeGaps(own)) {
+        if (std::abs(usual / secondsPerDay - 30) < 3) {
+            for (const StepGroup& month : periodsOf(own, {0, 0}, Period::Month, begin + 1, end - 1))
+                add(std::max(month.span.begin, begin), std::min(month.span.end, end));
+            continue;
+        }
+        const double count = std::max(std::round((end - begin) / usual), 1.0);
+        if (steps.size() + count > 10.0 * own.steps.size())
+            throw Error("over nine in ten steps of " + field->info().name + " are absent",
+                        "make a composite of longer steps first");
+        for (int k = 0; k < count; ++k)
+            add(std::lerp(begin, end, k / count), std::lerp(begin, end, (k + 1) / count));
+    }
+    if (steps.size() == own.steps.size()) return field;
+    TimeAxis axis = {own.calendar};
+    std::vector<Blend> blends;
+    for (const auto& [instant, step] : steps) axis.steps.push_back(step.first), blends.push_back(step.second);
+    return blended(field, axis, blends);
+}
+
+// The values, and their flags.
+std::vector<FieldPtr> filled(const Source& source, const Arguments& arguments) {
     // All steps lend to the climatology and the anomalies, whichever are asked for.
-    const FieldPtr field = chosenSeries(*source, arguments.with({{"time", ""}}));
+    const FieldPtr field = withAbsentSteps(chosenSeries(source, arguments.with({{"time", ""}})));
     FieldInfo info = field->info();
     if (info.stepCount() < 2)
         throw Error(info.name + " has one step, and gaps are filled from the others", "open a series");
-    const FieldPtr usual =
-        usualValuesOf(field, withAllMonths(climatologyOf(field, {0, info.stepCount()}, Period::Month)));
+    const FieldPtr usual = usualValuesOf(field);
     const int reach = static_cast<int>(arguments.number("reach"));
     info.terrainLevels = 0;
     info.assumptions.push_back(
-        "Gaps are filled with the month's climatology, plus the anomaly interpolated from up to " +
+        "Gaps are filled with the mean seasonal cycle, plus the anomaly interpolated from up to " +
         counted(reach, "step") + " either way.");
-    if (!timeGaps(*info.time).empty())
-        info.assumptions.emplace_back("Steps that are absent from the series stay absent.");
+
     const FieldInfo flags = flagsLike(info, "filled", "how the value came about",
                                       {"observed", "climatology_and_anomaly", "climatology"});
     std::vector<FieldPtr> maps = jointFields({info, flags}, [=](const Box& box, std::span<float> values) {
@@ -35,7 +63,15 @@ Plan planFill(const SourcePtr& source, const Arguments& arguments) {
         }
     });
     for (FieldPtr& map : maps) map = chosenSteps(map, arguments);
-    return planMaps(maps, source, arguments, info.assumptions);
+    return maps;
+}
+
+Plan planFill(const SourcePtr& source, const Arguments& arguments) {
+    std::vector<FieldPtr> maps = filled(*source, arguments);
+    std::ranges::copy(
+        companionsOf(*source, arguments, [&](const Arguments& own) { return filled(*source, own)[0]; }),
+        std::back_inserter(maps));
+    return planMaps(maps, source, arguments, maps[0]->info().assumptions);
 }
 
 const Registration registration({

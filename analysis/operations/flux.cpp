@@ -1,5 +1,8 @@
 // The flux of CO2 between the sea and the air. docs/flux.md gives the method.
 #include <atomic>
+#include <mutex>
+#include <numbers>
+#include <set>
 
 #include "analysis/chemistry/air_sea_flux.h"
 #include "analysis/inputs/inputs.h"
@@ -8,6 +11,8 @@
 #include "analysis/sums/area_sums.h"
 #include "data/core/text.h"
 #include "data/field/derived.h"
+#include "data/source/reference.h"
+#include "data/table/text_table.h"
 #include "data/time/periods.h"
 #include "data/units/carbon_flux.h"
 
@@ -26,12 +31,18 @@ std::string either(const Arguments& arguments, const std::string& one, const std
 // Whether each value is the mean of so long that its square falls well short of the mean square.
 bool isLongMean(const FieldInfo& wind, const FieldInfo& flux) {
     const auto usual = [](const FieldInfo& info) { return info.time ? usualDurationSeconds(*info.time) : 0; };
-    return (usual(wind) > 0 ? usual(wind) : usual(flux)) > 2 * secondsPerDay;
+    if (usual(wind) > 0) return usual(wind) > 2 * secondsPerDay;
+    // A lone step may say only in words what it stands for.
+    const std::string words = lowerCase(wind.longName);
+    return usual(flux) > 2 * secondsPerDay ||
+           std::ranges::any_of(std::array{"month", "week", "annual", "season", "climatol"},
+                               [&](const char* word) { return contains(words, word); });
 }
 
 struct Recipe {
     FluxInputs inputs;
     std::vector<FieldInfo> infos;
+    FieldPtr wholeSea;  // the sea's CO2 at all of its steps; null unless it is a map
     std::vector<std::string> notes;
     bool lacksVariance = false;  // so that only the formulas for mean winds hold
 
@@ -40,26 +51,22 @@ struct Recipe {
         const std::string air = either(arguments, "pco2-air", "xco2");
         if (air == "xco2" && !arguments.has("pressure"))
             throw Error("--xco2 needs --pressure", "give the air pressure at sea level");
+        if (!parseNumber(arguments.text(sea)) && !isTextTable(Reference(arguments.text(sea)).path))
+            wholeSea = mapAt(fieldNamedBy(source, arguments.text(sea)), {});
         Inputs given(source, arguments, {sea, "sst", "wind", "salinity", air, "ice", "pressure"});
         inputs = {.sea = given.get(sea, quantities::pco2),
                   .air = given.get(air, air == "xco2" ? quantities::moleFraction : quantities::pco2),
                   .pressure = given.getOr("pressure", quantities::airPressure, 1013.25),
                   .temperature = given.get("sst", quantities::temperature),
                   .salinity = given.get("salinity", quantities::salinity),
-                  .ice = given.getOr("ice", quantities::fraction, 0),
+                  .ice = arguments.has("ice") ? given.fraction("ice", arguments.text("missing-ice") == "open")
+                                              : constantField(given.like(), 0),
                   .pco2Error =
                       arguments.has("pco2-error") ? given.get("pco2-error", quantities::pco2Error) : nullptr,
                   .seaIsFugacity = sea == "fco2-sea",
                   .airIsMoleFraction = air == "xco2"};
         while (transferVelocities[inputs.transferVelocity].name != arguments.text("k"))
             ++inputs.transferVelocity;
-        if (arguments.text("missing-ice") == "open") {
-            inputs.ice = computedFields(
-                {inputs.ice}, {given.like()}, [](const float* const* in, float* const* out, size_t count) {
-                    std::replace_copy_if(
-                        in[0], in[0] + count, out[0], [](float ice) { return std::isnan(ice); }, 0.F);
-                })[0];
-        }
         const std::string method = takeWind(source, arguments, given);
 
         FieldInfo flux = given.describe("flux", "sea-to-air CO2 flux", "mmol m-2 d-1",
@@ -141,8 +148,9 @@ void noteTotals(const Recipe& recipe, const std::vector<FluxTotals>& totals, dou
         terms.push_back(std::string(transferVelocities[k].name) + " " + numberText(rates.back(), 4));
     }
     const auto [least, most] = std::ranges::minmax(rates);
-    notes.push_back("Where there is a flux, the net is " + numberText(least, 4) + " to " +
-                    numberText(most, 4) + " Tg C/yr, by the transfer velocity: " + join(terms) + ".");
+    notes.push_back(std::string(totals.size() > 1 ? "Added over the regions" : "Where there is a flux") +
+                    ", the net is " + numberText(least, 4) + " to " + numberText(most, 4) +
+                    " Tg C/yr, by the transfer velocity: " + join(terms) + ".");
 }
 
 void tabulate(const Recipe& recipe, const std::vector<FluxTotals>& totals, const Covers& covers,
@@ -185,6 +193,27 @@ void readThrough(const Field& field, const Box& bounds, const Progress& progress
     });
 }
 
+// With it, a budget of the file can tell land from the sea that clouds or other inputs have taken away.
+FieldPtr domainOf(const Field& sea, const FieldInfo& flux) {
+    FieldInfo info = infoLike(flux, "flux_domain", "1 where the sea's CO2 has a value at some step", "1");
+    info.time.reset();
+    info.attributes["domain_of"] = flux.name;
+    // Steps of the golden ratio keep clear of any season.
+    const int count = sea.info().stepCount();
+    std::set<int> steps;
+    for (int k = 0; k < 24; ++k)
+        steps.insert(count <= 24 ? k % count : static_cast<int>(std::fmod(k * std::numbers::phi, 1) * count));
+    std::vector<float> marks(flux.grid->cellCount(), NAN);
+    std::mutex mutex;
+    forEachRead(sea.info(), steps.size(), mapBox(sea.info(), 0), [&](int k) {
+        const std::vector<float> values = valuesIn(sea, mapBox(sea.info(), *std::next(steps.begin(), k)));
+        const std::scoped_lock lock(mutex);
+        std::ranges::transform(values, marks, marks.begin(),
+                               [](float value, float mark) { return std::isnan(value) ? mark : 1; });
+    });
+    return fieldInMemory(info, std::move(marks));
+}
+
 Plan planFlux(const SourcePtr& source, const Arguments& arguments) {
     checkOutput(*source, arguments);
     const auto recipe = std::make_shared<const Recipe>(*source, arguments);
@@ -194,6 +223,8 @@ Plan planFlux(const SourcePtr& source, const Arguments& arguments) {
         const double toTgPerYear = CarbonFluxScale(recipe->infos[0]).perYear() / gramsPerTeragram;
         Result result = {.notes = recipe->notes,
                          .maps = jointFields(recipe->infos, std::bind_front(&AirSeaFlux::read, flux))};
+        if (writesNetcdf(arguments) && recipe->wholeSea)
+            result.maps.push_back(domainOf(*recipe->wholeSea, recipe->infos[0]));
         if (!arguments.has("output")) readThrough(*result.maps[0], covers->bounds(), progress);
         // If there is no flux at all, that is found out before the file takes its name.
         const auto report = [&](double done) {

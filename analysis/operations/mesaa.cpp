@@ -105,11 +105,15 @@ Plan planMesaa(const SourcePtr& source, const Arguments& given) {
     };
     addEndMember("river");
     addEndMember("ocean");
-    if (arguments.text("river-salinity") == arguments.text("ocean-salinity"))
-        throw Error("the river and the ocean have the same salinity", "give the river a lower one");
-    const bool isDeep = arguments.has("deep-fraction");
+    if (arguments.text("river-salinity") == arguments.text("ocean-salinity") ||
+        parseNumber(arguments.text("river-salinity")).value_or(0) >
+            parseNumber(arguments.text("ocean-salinity")).value_or(INFINITY))
+        throw Error("the river is not fresher than the ocean", "give the river a lower salinity");
+    const bool isDeep =
+        std::ranges::any_of(std::array{"deep-fraction", "deep-salinity", "deep-alkalinity", "deep-dic"},
+                            [&](const char* name) { return arguments.has(name); });
     if (isDeep) {
-        need(arguments, {"deep-salinity", "deep-alkalinity", "deep-dic"});
+        need(arguments, {"deep-fraction", "deep-salinity", "deep-alkalinity", "deep-dic"});
         fields.push_back(inputs.get("deep-fraction", quantities::fraction));
         addEndMember("deep");
     }

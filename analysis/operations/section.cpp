@@ -19,7 +19,8 @@ Plan planSection(const SourcePtr& source, const Arguments& arguments) {
         for (const std::vector<float>& level : sampler->readLevels(step)) addWeighted(level, numbers);
         return numbers;
     };
-    const auto finish = [field, pieces, &info](const std::vector<Numbers>& means) {
+    const double depthM = arguments.numberIfGiven("depth").value_or(NAN);
+    const auto finish = [field, pieces, depthM, &info](const std::vector<Numbers>& means) {
         Result result = {
             .table = {{"time", "distance_km", "lon", "lat", "depth", "value", "units"}},
             .notes = info.assumptions,
@@ -38,7 +39,7 @@ Plan planSection(const SourcePtr& source, const Arguments& arguments) {
         for (int level = 0; level < info.levelCount(); ++level) {
             for (const LinePiece& piece : pieces) {
                 result.table.rows.push_back({time, piece.distanceM / 1000, piece.middle.lon, piece.middle.lat,
-                                             info.depth ? info.depth->depthsM[level] : NAN,
+                                             info.depth ? info.depth->depthsM[level] : depthM,
                                              asDecimal(static_cast<float>(sums[1] / sums[0])), info.units});
                 sums += 2;
             }

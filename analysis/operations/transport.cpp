@@ -2,7 +2,7 @@
 #include "analysis/operation/parameters.h"
 #include "analysis/operation/selection.h"
 #include "analysis/operation/step_means.h"
-#include "analysis/water/passage.h"
+#include "analysis/water/tally.h"
 #include "data/core/text.h"
 
 namespace fluxscope {
@@ -23,7 +23,7 @@ std::vector<Face> isobathOf(const Ocean& ocean, const Arguments& arguments) {
     const std::vector<std::vector<Face>> chains = facesAround(ocean.grid(), cells, Side::Neither);
     if (chains.empty())
         throw Error("the floor does not cross a depth of " + numberText(depthM) + " m there",
-                    "choose another depth or region");
+                    "choose another depth or region; if land has zeros, open the model's mask with it");
     return std::ranges::max(chains, {}, &std::vector<Face>::size);
 }
 
@@ -52,9 +52,16 @@ public:
             passage_.emplace(ocean_, faces);
             outlines_ = outlinesOf(grid, faces);
         }
-        notes_.emplace_back(arguments.has("line")
-                                ? "Positive is to the right of the line."
-                                : "This is the longest such isobath. Positive is toward the shallow side.");
+        const std::string length =
+            numberText(std::round(passage_->segments().empty() ? 0
+                                                               : (passage_->segments().back().distanceM +
+                                                                  passage_->segments().front().distanceM) /
+                                                                     1000)) +
+            " km";
+        notes_.push_back(arguments.has("line")
+                             ? "The line is " + length + " long. Positive is to its right."
+                             : "This is the longest such isobath, of " + length +
+                                   " along the faces of cells. Positive is toward the shallow side.");
         notes_.emplace_back(
             ocean_.isStaggered ? "It follows the faces of the model's cells, with their own velocities."
             : arguments.has("line")
@@ -67,20 +74,14 @@ public:
     const NamedGroups& groups() const { return groups_; }
     double bytes() const { return passage_->bytesPerStep() * ocean_.info().stepCount(); }
 
-    // Volume, carbon and a count of layers for each bin, and then what Unlabelled needs.
+    size_t binCount() const {
+        return by_ == "depth" ? depthEdges_.size() - 1 : by_ == "distance" ? passage_->segments().size() : 1;
+    }
+
     Numbers ofStep(int step) const {
-        Numbers numbers(3 * (by_ == "depth"      ? depthEdges_.size() - 1
-                             : by_ == "distance" ? passage_->segments().size()
-                                                 : 1));
-        Unlabelled unlabelled;
+        Tally tally(binCount());
         passage_->forEach(step, [&](const Throughflow& flow) {
-            unlabelled.add(flow);
-            const auto add = [&](size_t bin, double share) {
-                numbers[3 * bin] += share * flow.volumeSv;
-                numbers[3 * bin + 1] += std::isnan(flow.carbonTgPerYear) ? 0 : share * flow.carbonTgPerYear;
-                numbers[3 * bin + 2] += share;
-            };
-            if (by_ != "depth") return add(by_ == "distance" ? flow.segment : 0, 1);
+            if (by_ != "depth") return tally.add(flow, by_ == "distance" ? flow.segment : 0);
             // The first and the last bin also take what lies beyond them.
             for (size_t bin = 0; bin + 1 < depthEdges_.size(); ++bin) {
                 const double top =
@@ -89,11 +90,10 @@ public:
                     bin + 2 == depthEdges_.size()
                         ? flow.bottomM
                         : std::min<double>(flow.bottomM, static_cast<float>(depthEdges_[bin + 1]));
-                if (bottom > top) add(bin, (bottom - top) / (flow.bottomM - flow.topM));
+                if (bottom > top) tally.add(flow, bin, (bottom - top) / (flow.bottomM - flow.topM));
             }
         });
-        numbers.insert(numbers.end(), {unlabelled.allSv, unlabelled.lackingSv});
-        return numbers;
+        return std::move(tally).numbers();
     }
 
     Result finish(const std::vector<Numbers>& means) const {
@@ -107,14 +107,12 @@ public:
         columns = {"time", "volume_Sv", "carbon_TgC_per_yr"};
         columns.insert(columns.begin() + 1, where.begin(), where.end());
         if (by_ == "distance") columns.insert(columns.end(), {"cumulative_Sv", "cumulative_TgC_per_yr"});
-        Unlabelled unlabelled;
-        bool hasWater = false;
+        MeanTally::check(means, groups_, ocean_, result.notes);
         for (size_t group = 0; const Numbers& numbers : means) {
-            unlabelled = {unlabelled.allSv + numbers.end()[-2], unlabelled.lackingSv + numbers.back()};
+            const MeanTally mean(numbers);
             double volume = 0, carbon = hasCarbon ? 0 : NAN;
-            for (size_t bin = 0; 3 * bin + 2 < numbers.size(); ++bin) {
-                const bool isWet = numbers[3 * bin + 2] > 0;
-                hasWater |= isWet;
+            for (size_t bin = 0; bin < binCount(); ++bin) {
+                const bool isWet = mean.isWet(bin);
                 if (by_ == "depth" && !isWet) continue;
                 std::vector<Cell>& row = result.table.rows.emplace_back(1, groups_.names[group]);
                 if (by_ == "depth")
@@ -124,14 +122,15 @@ public:
                     const Passage::Segment& segment = passage_->segments()[bin];
                     row.insert(row.end(), {segment.distanceM / 1000, segment.middle.lon, segment.middle.lat});
                 }
-                row.insert(row.end(),
-                           {isWet ? numbers[3 * bin] : NAN, isWet && hasCarbon ? numbers[3 * bin + 1] : NAN});
+                row.insert(row.end(), {isWet ? mean.volumeSv(bin) : NAN,
+                                       isWet && hasCarbon ? mean.carbonTgPerYear(bin) : NAN});
                 if (by_ == "distance")
-                    row.insert(row.end(), {volume += numbers[3 * bin], carbon += numbers[3 * bin + 1]});
+                    row.insert(row.end(),
+                               {volume += mean.volumeSv(bin), carbon += mean.carbonTgPerYear(bin)});
             }
             ++group;
         }
-        unlabelled.check(ocean_, hasWater, result.notes);
+
         result.plot = {by_ == "mean-season" || by_ == "all" ? Plot::Kind::Bars : Plot::Kind::Lines,
                        where.empty() ? "time" : where[0],
                        {columns.end()[hasCarbon ? -1 : -2]},

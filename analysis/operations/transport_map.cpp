@@ -63,6 +63,7 @@ Plan planTransportMap(const SourcePtr& source, const Arguments& arguments) {
             for (const size_t k : {0, 1}) std::copy_n(in[k], count, out[k + 1]);
         });
     Plan plan = planMaps(maps, source, arguments, ocean.notes, 3);
+    plan.notes.emplace_back("A column is left out if over 5% of its flow has no concentration.");
     plan.bytesToRead = 3 * bytesToRead({&east, 1});
     return plan;
 }

@@ -15,12 +15,6 @@ std::string perYear(const FieldInfo& field) {
     return field.units.empty() ? "" : field.units == "1" ? "yr-1" : field.units + " yr-1";
 }
 
-// A scale whose zero is arbitrary has no percentages.
-bool hasTrueZero(const FieldInfo& field) {
-    const auto celsius = conversionTo(quantities::temperature, field.units);
-    return !celsius || celsius->offset != 0;
-}
-
 // The pairs of Theil-Sen grow as the square of the steps.
 FieldPtr fitForPairs(FieldPtr field, std::vector<std::string>& notes) {
     const TimeAxis& axis = *field->info().time;

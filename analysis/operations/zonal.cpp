@@ -10,7 +10,8 @@ Plan planZonal(const SourcePtr& source, const Arguments& arguments) {
     const FieldPtr field = chosenLevels(*source, arguments);
     const FieldInfo& info = field->info();
     const auto bands = std::make_shared<const Bands>(info, arguments, Bands::Along::Latitude);
-    const auto finish = [field, bands, &info](const std::vector<Numbers>& means) {
+    const double depthM = arguments.numberIfGiven("depth").value_or(NAN);
+    const auto finish = [field, bands, depthM, &info](const std::vector<Numbers>& means) {
         Result result = {
             .table = {{"time", "lat", "depth", "mean", "units", "area_km2"}},
             .notes = info.assumptions,
@@ -21,7 +22,7 @@ Plan planZonal(const SourcePtr& source, const Arguments& arguments) {
         const double* sums = means[0].data();
         for (int level = 0; level < info.levelCount(); ++level) {
             for (const double lat : bands->degrees()) {
-                result.table.rows.push_back({time, lat, info.depth ? info.depth->depthsM[level] : NAN,
+                result.table.rows.push_back({time, lat, info.depth ? info.depth->depthsM[level] : depthM,
                                              sums[1] / sums[0], info.units, sums[0] / 1e6});
                 sums += 2;
             }

@@ -44,7 +44,7 @@ TrendSums RunningTrend::sumsAt(size_t cell) const {
     double* const means = &padded[1];  // so that no neighbour has a mean of 0
     for (size_t k = 0; k < kinds_.size(); ++k) means[kinds_[k].season] += sum(cell, FirstKind + k);
     sums.xy = sum(cell, XY);
-    sums.yy = sum(cell, YY);
+    sums.yy = sums.scale = sum(cell, YY);
     for (int season = 0; season < mostSeasons; ++season) {
         if (counts_[season] == 0) continue;
         const double total = means[season];

@@ -83,6 +83,7 @@ TrendSums sumsOf(const Series& series) {
     for (size_t k = 0; k < series.x.size(); ++k) {
         const double x = series.x[k] - means.x[series.seasons[k]];
         const double y = series.y[k] - means.y[series.seasons[k]];
+        sums.scale += std::pow(series.y[k] - series.y[0], 2);
         sums.mean += series.y[k], sums.xx += x * x, sums.xy += x * y, sums.yy += y * y;
     }
     sums.mean /= sums.count;
@@ -109,9 +110,10 @@ TrendFit leastSquares(const TrendSums& sums, bool allowsForAutocorrelation) {
     // Each season after the first uses up one value.
     const double count = sums.count - (sums.seasonCount - 1);
     if (count < 3 || !(sums.xx > 0)) return fit;
-    fit.slope = sums.xy / sums.xx;
+    // A cycle that only repeats leaves nothing but rounding.
+    fit.slope = sums.yy > 1e-13 * sums.scale ? sums.xy / sums.xx : 0;
     double squares = sums.yy - fit.slope * sums.xy;
-    if (squares < 1e-12 * sums.yy) squares = 0;
+    if (squares < 1e-12 * sums.yy || sums.yy <= 1e-13 * sums.scale) squares = 0;
     fit.rmse = std::sqrt(squares / sums.count);
     // Santer et al. 2000.
     const double r = allowsForAutocorrelation

@@ -55,6 +55,7 @@ struct TrendSums {
     double yy = 0;
     double lagged = 0;  // of the products of neighbouring residuals
     int neighbours = 0;
+    double scale = 0;  // of the squares about the first value, against which rounding is judged
 };
 
 // These two leave out the limits, which are slow to find.

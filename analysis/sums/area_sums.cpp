@@ -6,6 +6,8 @@
 #include <nlohmann/json.hpp>
 #include <numbers>
 
+#include "data/field/derived.h"
+
 namespace fluxscope {
 namespace {
 
@@ -116,11 +118,16 @@ public:
         result.stepsSurveyed = result.all.size() / perStep;
         result.all.resize(request_.steps.count * perStep);  // their runs come first
         result.domainsM2.resize(result.regionCount);
+        const std::vector<float> stated =
+            request_.statedDomain ? valuesIn(*request_.statedDomain, bounds_) : std::vector<float>();
+        const auto isIn = [&](size_t cell) {
+            return flagAt(seen, cell) || (!stated.empty() && !std::isnan(stated[cell]));
+        };
         request_.covers->forRuns(bounds_, [&](size_t region, size_t row, IndexRange columns,
                                               const double* areasM2) {
             const size_t first = (row - bounds_.j.first) * bounds_.i.count + columns.first - bounds_.i.first;
             for (int k = 0; k < columns.count && request_.findDomain; ++k)
-                result.domainsM2[region] += flagAt(seen, first + k) ? areasM2[k] : 0;
+                result.domainsM2[region] += isIn(first + k) ? areasM2[k] : 0;
         });
         bool hasValues = false;
         for (size_t k = 0; k < result.all.size(); ++k)

@@ -17,6 +17,7 @@ struct SumRequest {
     bool findDomain =
         false;  // of the first field, which takes a look at the steps that were not asked for, too
     int partLimit = mostParts;
+    FieldPtr statedDomain;  // a map whose cells with a value belong to the domain too; may be null
 };
 
 struct AreaSums {

@@ -28,8 +28,7 @@ bool isNamedCarbon(const FieldInfo& field) {
 
 // To mmol m⁻³.
 std::optional<double> factorOf(const FieldInfo& field, double densityKgPerM3) {
-    const std::string units =
-        isOneOf(field.units, {"uM", "µM", "μM", "micromolar"}) ? "umol L-1" : field.units;
+    const std::string& units = field.units;
     for (const auto& [per, factor] : {std::pair(" m-3", 1.0), {" kg-1", densityKgPerM3}}) {
         if (const auto moles = conversionFactor(units, std::string("mmol") + per)) return *moles * factor;
         const auto mass = conversionFactor(units, std::string("mg") + per);
@@ -94,17 +93,33 @@ FieldPtr carbonConcentration(const Source& source, const Arguments& arguments, c
 
 FieldPtr edgesOf(const Source& source, const FieldPtr& field) {
     const FieldInfo& info = field->info();
+    const auto saying = [](const FieldPtr& edges, const std::string& how) {
+        FieldInfo said = edges->info();
+        said.assumptions = {how};
+        return describedAs(edges, said);
+    };
+    FieldPtr floorM;
     for (const FieldPtr& other : source.fields) {
         const FieldInfo& own = other->info();
         const auto metres = conversionFactor(own.units, "m");
         if (own.standardName == "cell_thickness" && metres && own.depth == info.depth &&
             own.terrainLevels == info.terrainLevels && areAlike(*own.grid, *info.grid))
-            return onStepsOf(edgesOfStack(rescaled(storedLevels(other), *metres, 0, "m")), info);
+            return saying(onStepsOf(edgesOfStack(rescaled(storedLevels(other), *metres, 0, "m")), info),
+                          "Layers are as thick as " + own.name + " says.");
+        if (own.standardName.starts_with("sea_floor_depth") && metres && !own.depth &&
+            areAlike(*own.grid, *info.grid))
+            floorM = rescaled(other, *metres, 0, "m");
     }
     if (info.depth && info.depth->edgesM.front() == info.depth->edgesM.back())
         throw Error(info.name + " has one level and no bounds, so its layer has no thickness",
                     "choose a variable with several levels");
-    return layersOf(field).edgesM;
+    if (field->nativeLevels() || !info.depth)
+        return saying(layersOf(field).edgesM, "Layers follow the terrain.");
+    return floorM ? saying(edgesOverFloor(info, floorM),
+                           "Layers end at the floor that " + floorM->info().name + " gives.")
+                  : saying(layersOf(field).edgesM,
+                           "The source gives neither the floor nor the thickness of cells, so each cell with "
+                           "a value counts whole.");
 }
 
 FieldPtr onLayersOf(const FieldPtr& concentration, const FieldPtr& like) {
@@ -133,8 +148,9 @@ DepthSpan::DepthSpan(const Arguments& arguments)
     if (topM == 0) topM = -INFINITY;  // the surface, wherever the tide has it
 }
 
-void DepthSpan::noteUnreached(const Field& edgesM, std::vector<std::string>& notes) const {
+void DepthSpan::addNotes(const Field& edgesM, std::vector<std::string>& notes) const {
     constexpr double lowTideM = 5;
+    notes.push_back(edgesM.info().assumptions.back());
     std::vector<float> tops = valuesIn(edgesM, mapBox(edgesM.info(), 0));
     std::erase_if(tops, [](float top) { return std::isnan(top); });
     if (std::ranges::count_if(tops, [&](float top) { return top > std::max(topM, lowTideM); }) >
@@ -148,6 +164,7 @@ std::vector<FieldPtr> columnSums(const FieldPtr& edgesM, DepthSpan span, std::ve
         const size_t count = box.size();
         const size_t products = infos.size() - 1;
         std::vector<double> sums(values.size());
+        std::vector<float> carried(count), lacking(count);
         std::vector<float> tops = valuesIn(*edgesM, box);
         // A few levels are decoded at once, and added in order.
         for (const IndexRange levels : alignedRuns({0, factors[0]->info().levelCount()}, 4)) {
@@ -162,9 +179,13 @@ std::vector<FieldPtr> columnSums(const FieldPtr& edgesM, DepthSpan span, std::ve
             for (int k = 0; k < levels.count; tops = std::move(bottoms[k++])) {
                 for (size_t n = 0; n < count && layers[k]; ++n) {
                     const std::vector<const float*>& each = layers[k]->each;
-                    if (std::ranges::any_of(each, [&](const float* factor) { return std::isnan(factor[n]); }))
-                        continue;
                     const double thickness = span.thickness(tops[n], bottoms[k][n]);
+                    double flow = each.size() > 1 ? 0 : 1;
+                    for (const float* factor : std::span(each).subspan(1))
+                        flow += thickness * std::abs(factor[n]);
+                    if (std::isnan(flow)) continue;
+                    (std::isnan(each[0][n]) ? lacking : carried)[n] += each.size() > 1 ? flow : 0;
+                    if (std::isnan(each[0][n])) continue;
                     for (size_t product = 0; product < products; ++product)
                         sums[product * count + n] +=
                             scale * thickness * each[0][n] * (each.size() > 1 ? each[product + 1][n] : 1);
@@ -174,7 +195,10 @@ std::vector<FieldPtr> columnSums(const FieldPtr& edgesM, DepthSpan span, std::ve
             if (std::ranges::none_of(tops, [&](float top) { return top < span.bottomM; })) break;
         }
         for (size_t n = 0; n < values.size(); ++n)
-            values[n] = sums[products * count + n % count] > 0 ? static_cast<float>(sums[n]) : NAN;
+            values[n] =
+                sums[products * count + n % count] > 0 && 19 * lacking[n % count] <= carried[n % count]
+                    ? static_cast<float>(sums[n])
+                    : NAN;
     });
 }
 

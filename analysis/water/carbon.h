@@ -12,7 +12,8 @@ std::vector<Parameter> withCarbonParameters(std::vector<Parameter> parameters);
 // and the source has no concentration of carbon.
 FieldPtr carbonConcentration(const Source& source, const Arguments& arguments, const FieldPtr& like);
 
-// The tops and bottoms of a field's cells: by the source's cell_thickness on that grid, if it has one.
+// The tops and bottoms of a field's cells: by the source's cell_thickness or sea floor on that grid, if it
+// has one. Their last assumption says which.
 FieldPtr edgesOf(const Source& source, const FieldPtr& field);
 
 // A concentration on the stored levels and the steps of `like`, and on its own grid.
@@ -25,8 +26,8 @@ struct DepthSpan {
     double topM = -INFINITY;
     double bottomM = INFINITY;
 
-    // Says so if the cells leave out the top of the span in most columns.
-    void noteUnreached(const Field& edgesM, std::vector<std::string>& notes) const;
+    // Says where edgesOf() took them from, and whether they leave out the top of the span in most columns.
+    void addNotes(const Field& edgesM, std::vector<std::string>& notes) const;
 
     // Of a layer, within the span.
     double thickness(double top, double bottom) const {
@@ -35,7 +36,8 @@ struct DepthSpan {
 };
 
 // The sums over each column of thickness times `scale` times the first factor: alone, or else times each of
-// the others. The last result is the thickness itself. A layer counts if all factors have a value.
+// the others. The last result is the thickness itself. A layer counts if all factors have a value. A column
+// is missing if over 5% of what the others carry lacks the first.
 std::vector<FieldPtr> columnSums(const FieldPtr& edgesM, DepthSpan span, std::vector<FieldPtr> factors,
                                  const std::vector<FieldInfo>& infos, double scale);
 

@@ -41,7 +41,7 @@ Ocean::Ocean(const Source& source, const Arguments& arguments)
     } else {
         notes.emplace_back("No concentration of carbon was recognised; name one with --var.");
     }
-    span.noteUnreached(*edgesM, notes);
+    span.addNotes(*edgesM, notes);
     components = {Component{storedLevels(east), edgesM}, Component{storedLevels(north), edgesM}};
 
     const FaceCurrents& faces = currentsOf(source).faces;

@@ -1,7 +1,5 @@
 #include "analysis/water/passage.h"
 
-#include "data/core/text.h"
-
 namespace fluxscope {
 namespace {
 
@@ -50,11 +48,19 @@ Passage::Passage(const Ocean& ocean, std::span<const Face> faces) : Passage(ocea
         segment.widthsM[face.axis] = face.sign * widthM;
         native[face.axis].back() = {{static_cast<uint32_t>(*place)}, {1}};
     }
+    std::array sides = {centres, centres};
+    if (ocean.isStaggered && ocean.info().terrainLevels == 0 && ocean.components[0].edgesM == ocean.edgesM) {
+        for (size_t n = 0; n < centres.size(); ++n) {
+            if (centres[n].weights[0] > 0 && centres[n].weights[1] > 0)
+                sides[0][n].weights = {1, 0}, sides[1][n].weights = {0, 1};
+        }
+        farEdges_.emplace(ocean.edgesM, sides[1], Sampler::Needs::Any);
+    }
     for (size_t axis = 0; const Component& component : ocean.components) {
         velocities_.emplace_back(component.velocity, ocean.isStaggered ? native[axis] : centres,
                                  Sampler::Needs::All);
         if (axis == 0 || component.edgesM != ocean.components[0].edgesM)
-            edges_.emplace_back(component.edgesM, component.edgesM == ocean.edgesM ? centres : native[axis],
+            edges_.emplace_back(component.edgesM, component.edgesM == ocean.edgesM ? sides[0] : native[axis],
                                 Sampler::Needs::Any);
         ++axis;
     }
@@ -68,7 +74,14 @@ Passage::Passage(const Ocean& ocean, std::span<const LinePiece> pieces) : Passag
     for (const LinePiece& piece : pieces)
         segments_.push_back({piece.middle, piece.distanceM, {piece.northM, -piece.eastM}});
     for (const Component& component : ocean.components) velocities_.emplace_back(component.velocity, middles);
-    edges_.emplace_back(ocean.edgesM, middles, Sampler::Needs::Any);
+    // On fixed levels, the cell that says which layers are wet also says where the floor is.
+    std::vector<Stencil> holders(middles.size());
+    for (size_t n = 0; n < middles.size(); ++n) {
+        if (const auto cell = ocean.grid().cellAt(middles[n]))
+            holders[n] = {{static_cast<uint32_t>(*cell)}, {1}};
+    }
+    ocean.info().terrainLevels > 0 ? edges_.emplace_back(ocean.edgesM, middles, Sampler::Needs::Any)
+                                   : edges_.emplace_back(ocean.edgesM, holders, Sampler::Needs::Any);
     if (ocean.carbon) carbon_.emplace(ocean.carbon, middles, Sampler::Needs::Any);
 }
 
@@ -77,6 +90,12 @@ void Passage::forEach(int step, const std::function<void(const Throughflow&)>& v
     std::vector<std::vector<std::vector<float>>> edges;
     edges.reserve(edges_.size());
     for (const Sampler& sampler : edges_) edges.push_back(sampler.readLevels(step));
+    if (farEdges_) {
+        for (size_t level = 0; const std::vector<float>& far : farEdges_->readLevels(step)) {
+            std::vector<float>& near = edges[0][level++];
+            std::ranges::transform(near, far, near.begin(), [](float a, float b) { return std::fmin(a, b); });
+        }
+    }
     const auto carbon = carbon_ ? carbon_->readLevels(step) : std::vector<std::vector<float>>();
     for (size_t n = 0; n < segments_.size(); ++n) {
         const std::array<double, 2>& widthsM = segments_[n].widthsM;
@@ -97,17 +116,6 @@ void Passage::forEach(int step, const std::function<void(const Throughflow&)>& v
 double Passage::bytesPerStep() const {
     return velocities_[0].bytesPerStep() + velocities_[1].bytesPerStep() +
            (carbon_ ? carbon_->bytesPerStep() : 0);
-}
-
-void Unlabelled::check(const Ocean& ocean, bool hasWater, std::vector<std::string>& notes) const {
-    if (!hasWater)
-        throw Error("there is no water there: it lies on land, outside the grid or below the floor",
-                    "give the longitude first, and see `fluxscope info` for the grid's extent");
-    if (!ocean.carbon || lackingSv == 0) return;
-    const std::string share =
-        numberText(100 * lackingSv / allSv, 2) + "% of the flow has no value of " + ocean.carbon->info().name;
-    if (lackingSv > 0.05 * allSv) throw Error(share, "fill its gaps first, or choose other depths or times");
-    notes.push_back(share + ", and counts as carrying no carbon.");
 }
 
 }  // namespace fluxscope

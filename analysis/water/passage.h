@@ -41,23 +41,11 @@ private:
 
     std::vector<Segment> segments_;
     std::vector<Sampler> velocities_;
-    std::vector<Sampler> edges_;  // one if the components share it
+    std::vector<Sampler> edges_;       // one if the components share it
+    std::optional<Sampler> farEdges_;  // between fixed levels, a face is as deep as its shallower cell
     std::optional<Sampler> carbon_;
     DepthSpan span_;
     double tgPerYear_;  // of 1 m³/s at 1 mmol m⁻³
-};
-
-// Of the flow either way, how much had no concentration.
-struct Unlabelled {
-    double allSv = 0;
-    double lackingSv = 0;
-
-    void add(const Throughflow& flow) {
-        allSv += std::abs(flow.volumeSv);
-        if (std::isnan(flow.carbonTgPerYear)) lackingSv += std::abs(flow.volumeSv);
-    }
-    // Throws if there is no water, or if much of it has no concentration.
-    void check(const Ocean& ocean, bool hasWater, std::vector<std::string>& notes) const;
 };
 
 }  // namespace fluxscope

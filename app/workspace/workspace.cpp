@@ -11,8 +11,8 @@ std::string pathOf(const SourceSpec& source) {
     std::string folder = first.substr(0, first.rfind('/') + 1);
     if (!std::ranges::all_of(source.paths, [&](const std::string& path) { return path.starts_with(folder); }))
         folder.clear();
-    std::vector<std::string> names;
-    for (const std::string& path : source.paths) names.push_back(path.substr(folder.size()));
+    std::vector<std::string> names = source.paths;
+    for (std::string& name : names) name.erase(0, folder.size());
     return folder + "{" + join(names, ",") + "}";
 }
 

@@ -76,12 +76,12 @@ void Remap::interpolateAlongAxes(const Grid& from, const Grid& to) {
         lists.add(std::array{Weight{static_cast<uint32_t>(stencil.cell), 1 - stencil.weight},
                              Weight{static_cast<uint32_t>(stencil.neighbour), stencil.weight}});
     };
-    for (double i = 0; i < nx_; ++i) {
-        const auto at = from.locate({to.position({i, 0}).lon, inside.lat});
+    for (size_t i = 0; i < nx_; ++i) {
+        const auto at = from.locate({to.position({1.0 * i, 0}).lon, inside.lat});
         add(columns_, at ? std::optional(at->i) : std::nullopt, from.nx(), from.wraps());
     }
-    for (double j = 0; j < ny_; ++j) {
-        const auto at = from.locate({inside.lon, to.position({0, j}).lat});
+    for (size_t j = 0; j < ny_; ++j) {
+        const auto at = from.locate({inside.lon, to.position({0, 1.0 * j}).lat});
         add(rows_, at ? std::optional(at->j) : std::nullopt, from.ny(), false);
     }
 }
@@ -140,12 +140,14 @@ void Remap::apply(std::span<const float> map, IndexRange rows, IndexRange column
     }
 }
 
-std::vector<double> Remap::sharesOf(std::span<const float> map, float value) const {
+std::vector<double> Remap::sharesOf(std::span<const float> map, float least, float most) const {
     std::vector<double> shares(nx_ * ny_);
     parallelEach(ny_, [&](size_t j) {
         for (size_t i = 0; i < nx_; ++i) {
             double share = 0;
-            forWeights(j, i, [&](size_t cell, double weight) { share += map[cell] == value ? weight : 0; });
+            forWeights(j, i, [&](size_t cell, double weight) {
+                share += map[cell] >= least && map[cell] <= most ? weight : 0;
+            });
             shares[j * nx_ + i] = share > 1 - 1e-6 ? 1 : share;
         }
     });

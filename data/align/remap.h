@@ -20,8 +20,8 @@ public:
     void apply(std::span<const float> map, IndexRange rows, IndexRange columns,
                std::span<float> values) const;
 
-    // For each new cell, the sum of the weights of the cells that hold that value.
-    std::vector<double> sharesOf(std::span<const float> map, float value) const;
+    // For each new cell, the sum of the weights of the cells that hold a value from `least` to `most`.
+    std::vector<double> sharesOf(std::span<const float> map, float least, float most) const;
 
 private:
     struct Weight {

@@ -55,7 +55,7 @@ std::vector<FieldPtr> blendedFields(const FieldPtr& field, std::optional<TimeAxi
 }
 
 // The steps that stand for a part of `wanted`, or if that is an instant, for it.
-Blend overlapsWith(const std::vector<Interval>& steps, Interval wanted) {
+Blend overlapsWith(const std::vector<Interval>& steps, Interval wanted, double leastShare) {
     const double length = wanted.end - wanted.begin;
     Blend blend;
     double covered = 0;
@@ -71,7 +71,7 @@ Blend overlapsWith(const std::vector<Interval>& steps, Interval wanted) {
         blend.push_back({index, shared});
         covered += shared;
     }
-    return covered >= 0.499 * length ? blend : Blend();
+    return covered >= leastShare * length ? blend : Blend();
 }
 
 std::string spanText(const TimeAxis& axis) {
@@ -162,7 +162,7 @@ bool repeatsYearly(const FieldInfo& field) {
            contains(lowerCase(field.name + field.longName), "climatol");
 }
 
-std::vector<Blend> overlapsInTime(const FieldInfo& field, const FieldInfo& like) {
+std::vector<Blend> overlapsInTime(const FieldInfo& field, const FieldInfo& like, double leastShare) {
     if (!field.time || (!like.time && field.stepCount() == 1))
         return std::vector<Blend>(like.stepCount(), {{0}});
     if (!like.time)
@@ -195,7 +195,8 @@ std::vector<Blend> overlapsInTime(const FieldInfo& field, const FieldInfo& like)
     }
     std::vector<Blend> blends;
     for (const TimeStep& step : like.time->steps) {
-        for (WeightedStep& each : blends.emplace_back(overlapsWith(steps, intervalOf(*like.time, step))))
+        for (WeightedStep& each :
+             blends.emplace_back(overlapsWith(steps, intervalOf(*like.time, step), leastShare)))
             each.step %= field.stepCount();
     }
     return blends;
@@ -228,6 +229,18 @@ FieldPtr onStepsOf(const FieldPtr& field, const FieldInfo& like) {
     // Steps that are needed again and again are decoded once.
     const bool isReused = info.stepCount() <= 12 && info.stepCount() < like.stepCount();
     return blended(describedAs(isReused ? remembering(field) : field, info), like.time, std::move(blends));
+}
+
+FieldPtr onWholeStepsOf(const FieldPtr& field, const FieldInfo& like) {
+    FieldPtr means = onStepsOf(field, like);
+    const std::vector<Blend> blends = overlapsInTime(field->info(), like);
+    if (std::ranges::none_of(blends, [](const Blend& blend) { return blend.size() > 1; })) return means;
+    const FieldPtr isKnown = cellwiseField(field->info(), [field](const Box& box, std::span<float> values) {
+        field->read(box, values);
+        for (float& value : values) value = std::isnan(value) ? 0 : 1;
+    });
+    return maskedBy(
+        means, blended(isKnown, like.time, blends), [](float share) { return share >= nearlyAll; }, "");
 }
 
 }  // namespace fluxscope

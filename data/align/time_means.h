@@ -45,7 +45,11 @@ bool repeatsYearly(const FieldInfo& field);
 // missing. Throws if all are.
 FieldPtr onStepsOf(const FieldPtr& field, const FieldInfo& like);
 
-// For each step of `like`, those of the field that onStepsOf() blends.
-std::vector<Blend> overlapsInTime(const FieldInfo& field, const FieldInfo& like);
+// The same, but a cell is missing unless it has values for nearly all of the step.
+FieldPtr onWholeStepsOf(const FieldPtr& field, const FieldInfo& like);
+
+// For each step of `like`, those of the field that stand for it: none unless they cover that share of it.
+inline constexpr double nearlyAll = 0.95;
+std::vector<Blend> overlapsInTime(const FieldInfo& field, const FieldInfo& like, double leastShare = 0.499);
 
 }  // namespace fluxscope

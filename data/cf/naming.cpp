@@ -12,6 +12,8 @@ std::string standardNameOf(const Variable& variable) {
         return stated.ends_with("_location") ? stated.substr(0, stated.rfind("_at_")) : stated;
     const std::string longName = lowerCase(variable.text("long_name"));
     if (longName.ends_with("bathymetry at rho-points")) return "sea_floor_depth";
+    if (isOneOf(variable.name, {"e3t", "e3u", "e3v", "e3t_0", "e3u_0", "e3v_0", "thkcello"}))
+        return "cell_thickness";
     if (contains(longName, "integrated") || !contains(longName, "momentum component")) return "";
     for (const auto& [words, name] : {std::pair("eastward", "eastward_sea_water_velocity"),
                                       {"northward", "northward_sea_water_velocity"},

@@ -238,7 +238,7 @@ FieldPtr broadcast(const FieldPtr& field, const FieldInfo& like) {
 FieldPtr maskedBy(const FieldPtr& field, const FieldPtr& mask, std::function<bool(float)> keeps,
                   const std::string& assumption) {
     FieldInfo info = field->info();
-    info.assumptions.push_back(assumption);
+    if (!assumption.empty()) info.assumptions.push_back(assumption);
     return cellwiseField(info, [field, fitted = broadcast(onGrid(mask, info.grid), info),
                                 keeps = std::move(keeps)](const Box& box, std::span<float> values) {
         std::vector<float> flags(values.size());

@@ -34,8 +34,8 @@ struct BlockShape {
 };
 
 // The attributes that operations look at, and that outputs keep. docs/data.md explains our own.
-inline constexpr std::array keptAttributes = {"flag_values", "flag_meanings", "repeats", "k_error_percent",
-                                              "error_of"};
+inline constexpr std::array keptAttributes = {"flag_values",     "flag_meanings", "repeats",
+                                              "k_error_percent", "error_of",      "domain_of"};
 
 struct FieldInfo {
     std::string name;
@@ -57,6 +57,12 @@ struct FieldInfo {
     // Empty if it has none.
     std::string attribute(const std::string& key) const {
         return attributes.contains(key) ? attributes.at(key) : "";
+    }
+
+    // Whether it only says something of another variable.
+    bool isCompanion() const {
+        return attributes.contains("error_of") || attributes.contains("domain_of") ||
+               standardName == "cell_thickness";
     }
 
     int levelCount() const { return depth ? static_cast<int>(depth->depthsM.size()) : 1; }

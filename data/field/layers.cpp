@@ -83,6 +83,21 @@ FieldPtr edgesOfStack(const FieldPtr& thicknessM) {
     return edgesField(like, std::bind_front(&RecentBoxes::read, recent));
 }
 
+FieldPtr edgesOverFloor(const FieldInfo& like, const FieldPtr& floorM) {
+    return edgesField(like, [axis = *like.depth, floors = remembering(floorM)](int edge, Box sheet,
+                                                                               std::span<float> values) {
+        const std::vector<double>& depths = axis.depthsM;
+        const double own = edge == 0 ? topOf(axis) : axis.edgesM[edge];
+        const bool isMidpoint = edge > 0 && edge < std::ssize(depths) &&
+                                std::abs(depths[edge - 1] + depths[edge] - 2 * own) < 1e-3;
+        sheet.step = {};
+        floors->read(sheet, values);
+        for (float& value : values)
+            value =
+                value < (isMidpoint ? depths[edge] : own) ? std::max(value, 0.F) : static_cast<float>(own);
+    });
+}
+
 NativeLevels layersOf(const FieldPtr& field) {
     if (const NativeLevels* native = field->nativeLevels()) return *native;
     const FieldInfo& info = field->info();

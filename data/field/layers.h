@@ -18,6 +18,10 @@ FieldPtr edgesBetween(const FieldPtr& depthsM, const FieldPtr& ends);
 // The edges of layers of that thickness, stacked from a depth of zero.
 FieldPtr edgesOfStack(const FieldPtr& thicknessM);
 
+// Those of fixed levels, cut off at the floor. Where they are only midpoints, the deepest level above the
+// floor also reaches down to it.
+FieldPtr edgesOverFloor(const FieldInfo& like, const FieldPtr& floorM);
+
 // Its native levels; or if those are fixed, itself with the depths and edges of its axis.
 NativeLevels layersOf(const FieldPtr& field);
 

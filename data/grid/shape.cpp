@@ -47,9 +47,9 @@ Polygon flat(const Path& ring) {
         const LonLat a = ring[k - 1], b = ring[k];
         const bool slants = a.lon != b.lon && a.lat != b.lat;
         const int pieces = slants ? std::ceil(std::hypot(b.lon - a.lon, b.lat - a.lat) / longestDegrees) : 1;
-        for (double piece = 0; piece < pieces; ++piece)
-            polygon.push_back(flat(
-                LonLat{std::lerp(a.lon, b.lon, piece / pieces), std::lerp(a.lat, b.lat, piece / pieces)}));
+        for (int piece = 0; piece < pieces; ++piece)
+            polygon.push_back(flat(LonLat{std::lerp(a.lon, b.lon, 1.0 * piece / pieces),
+                                          std::lerp(a.lat, b.lat, 1.0 * piece / pieces)}));
     }
     return polygon;
 }

@@ -17,11 +17,11 @@ public:
 
     const std::vector<float>& values() const { return values_; }
 
-    std::vector<double> sharesOf(float value, const Grid& grid) {
+    std::vector<double> sharesOf(float least, float most, const Grid& grid) {
         const std::scoped_lock lock(mutex_);
         if (std::exchange(remapped_, &grid) != &grid)
             remap_.emplace(*grid_, grid, Remap::Method::Conservative);
-        return remap_->sharesOf(values_, value);
+        return remap_->sharesOf(values_, least, most);
     }
 
 private:
@@ -67,6 +67,8 @@ std::vector<Region> maskRegions(const Reference& reference,
                         "give a map of at most 1000 different whole numbers");
     }
     const std::map<float, std::string> meanings = meaningsOf(field->info());
+    // Where land is missing, 0 is sea outside the regions. Else it may be either.
+    const bool hasHoles = std::ranges::any_of(mask->values(), [](float value) { return std::isnan(value); });
     std::vector<Region> regions;
     std::vector<std::string> names;
     for (const float number : numbers) {
@@ -75,7 +77,8 @@ std::vector<Region> maskRegions(const Reference& reference,
             wanted.empty() ? number != 0 || meanings.contains(0)
                            : lowerCase(wanted) == lowerCase(names.back()) || parseNumber(wanted) == number;
         if (isTaken)
-            regions.push_back({names.back(), nullptr, std::bind_front(&Mask::sharesOf, mask, number)});
+            regions.push_back({names.back(), nullptr, std::bind_front(&Mask::sharesOf, mask, number, number),
+                               std::bind_front(&Mask::sharesOf, mask, hasHoles ? -INFINITY : 1, INFINITY)});
     }
     if (regions.empty())
         throw Error(reference.path + " has no region " + wanted,

@@ -83,6 +83,11 @@ Path unwrapped(Path ring) {
     const Path shortWays = continuous(ring);
     const bool ringsAPole =
         std::abs(shortWays.back().lon - shortWays.front().lon) > 180 && std::ranges::all_of(ring, isPolar);
+    // From -179.9 to 179.9 is more likely a band than a needle.
+    const auto [west, east] = std::ranges::minmax(shortWays, {}, &LonLat::lon);
+    const auto [south, north] = std::ranges::minmax(shortWays, {}, &LonLat::lat);
+    const double width = east.lon - west.lon;
+    const bool isSliver = ring.size() > 4 && width > 1e-3 && width < 2.5 && north.lat - south.lat > 3 * width;
     bool crosses = false;
     bool spans = false;
     double latitudes = 0;
@@ -97,10 +102,12 @@ Path unwrapped(Path ring) {
         const double step = std::abs(b.lon - a.lon);
         if (step <= 180 || (std::abs(a.lat) >= 90 && a.lat == b.lat)) continue;
         const bool touchesDateline = std::abs(a.lon) == 180 || std::abs(b.lon) == 180;
-        if (step < 270 && !touchesDateline && !ringsAPole) {
+        // Longitudes beyond 180 are often used so that a Pacific edge need not jump.
+        if ((step < (std::max(a.lon, b.lon) > 180 ? 310 : 270) || isSliver) && !touchesDateline &&
+            !ringsAPole) {
             throw Error("a polygon's edge from longitude " + numberText(a.lon) + " to " + numberText(b.lon) +
                             " could go either way round the Earth",
-                        "add a corner between them");
+                        "add a corner between them, on the side that you mean");
         }
         ((step >= 270 || !touchesDateline) && step < 359.999 ? crosses : spans) = true;
     }
@@ -127,9 +134,9 @@ Path unwrapped(Path ring) {
 Rings ringsInside(const OGRGeometry& geometry) {
     std::vector<Rings> parts;
     forPolygons(geometry, [&](const OGRPolygon& polygon) {
-        std::vector<Rings> holes;
-        for (int k = 0; k < polygon.getNumInteriorRings(); ++k)
-            holes.push_back(fluxscope::ringsInside(pathOf(*polygon.getInteriorRing(k))));
+        std::vector<Rings> holes(polygon.getNumInteriorRings());
+        for (int k = 0; Rings& hole : holes)
+            hole = fluxscope::ringsInside(pathOf(*polygon.getInteriorRing(k++)));
         Rings& part = parts.emplace_back(fluxscope::ringsInside(pathOf(*polygon.getExteriorRing())));
         const OGRMultiPolygon cut = geometryOf(unionOf(holes));
         if (!cut.IsEmpty()) part = ringsOf(*checked(geometryOf(part).Difference(&cut)));
@@ -200,7 +207,7 @@ Rings ringsInside(const Path& ring) {
     const auto [west, east] = std::ranges::minmax(path, {}, &LonLat::lon);
     const OGRPolygon earth = polygonOf(GeoBox().outline());
     std::vector<Rings> parts;
-    for (double turn = -720; turn <= 720; turn += 360) {
+    for (const double turn : {-720, -360, 0, 360, 720}) {
         if (west.lon + turn >= 180 || east.lon + turn <= -180) continue;
         Geometry part = checked(polygonOf(path, turn).MakeValid());
         if (west.lon + turn < -180 || east.lon + turn > 180)

@@ -27,6 +27,12 @@ std::vector<Region> regionsOf(std::vector<Feature> features) {
 
 std::vector<Region> seasNamed(const std::string& name) {
     if (name == "seas") return regionsOf(readPolygons(seasFile(), ""));
+    if (const std::vector<std::string> names = split(name, "+"); names.size() > 1) {
+        std::vector<Region> parts;
+        for (const std::string& part : names)
+            std::ranges::copy(seasNamed(std::string(trimmed(part))), std::back_inserter(parts));
+        return {regionOf(name, *united(parts).shape)};
+    }
     std::vector<std::string> alike;
     for (const std::string& sea : seaNames()) {
         if (lowerCase(sea) == lowerCase(name)) return regionsOf(readPolygons(seasFile(), sea));
@@ -90,6 +96,13 @@ Path outlineFromText(const std::string& text) {
     return ring;
 }
 
+bool namesSeas(const std::string& text) {
+    if (!parseNumbers(text).empty() || text.starts_with('{')) return false;
+    const Reference reference(text);
+    return !reference.namesFile() ||
+           (!isPolygonFile(reference.path) && std::ranges::count(seaNames(), lowerCase(text), lowerCase) > 0);
+}
+
 std::vector<Region> regionsFromText(const std::string& text,
                                     const std::map<std::string, std::string>& overrides) {
     if (const auto box = boxFromText(text)) return {regionOf("", *box)};
@@ -102,9 +115,7 @@ std::vector<Region> regionsFromText(const std::string& text,
     if (text.starts_with('{')) return regionsOf(readPolygons(text, ""));
     const Reference reference(text);
     if (isPolygonFile(reference.path)) return regionsOf(readPolygons(reference.path, reference.name));
-    const bool isSea =
-        !reference.namesFile() || std::ranges::count(seaNames(), lowerCase(text), lowerCase) > 0;
-    return isSea ? seasNamed(std::string(trimmed(text))) : maskRegions(reference, overrides);
+    return namesSeas(text) ? seasNamed(std::string(trimmed(text))) : maskRegions(reference, overrides);
 }
 
 Region united(std::span<const Region> regions) {
@@ -123,7 +134,15 @@ Region united(std::span<const Region> regions) {
     }};
 }
 
-Region relativeToSea(const Region& region) {
+Region relativeToSea(const Region& region, const std::vector<float>& seaFractions) {
+    if (region.maskedFractions) {
+        return {region.name, nullptr, [=](const Grid& grid) {
+                    std::vector<double> shares = region.coveredFractions(grid);
+                    for (size_t cell = 0; const double masked : region.maskedFractions(grid))
+                        shares[cell] /= std::max({masked, 1.0 * seaFractions[cell], 1e-6}), ++cell;
+                    return shares;
+                }};
+    }
     if (!region.shape || region.shape->isEverywhere()) return region;
     return {region.name, region.shape, [region](const Grid& grid) {
                 std::vector<double> shares = region.coveredFractions(grid);

@@ -17,6 +17,8 @@ struct Region {
     std::shared_ptr<const Shape> shape;  // null for the cells of a mask
     // The share of each cell that lies in it.
     std::function<std::vector<double>(const Grid&)> coveredFractions;
+    // For one of a mask: the share that lies in any of its regions, or is marked as sea outside them.
+    std::function<std::vector<double>(const Grid&)> maskedFractions;
 };
 
 Region regionOf(std::string name, Shape shape);
@@ -38,7 +40,10 @@ std::vector<Region> regionsFromText(const std::string& text,
 Region united(std::span<const Region> regions);
 
 // Counts the share of each cell's sea, not of its area. So a coast that it follows takes nothing away.
-Region relativeToSea(const Region& region);
+Region relativeToSea(const Region& region, const std::vector<float>& seaFractions);
+
+// Whether the text of a region names a sea, or several with + between them.
+bool namesSeas(const std::string& text);
 
 // Sorted.
 std::vector<std::string> seaNames();

@@ -102,6 +102,9 @@ FieldPtr upward(const FieldPtr& field) {
 
 FieldPtr Source::field(std::string_view name) const {
     if (name.empty() && fields.size() == 1) return fields[0];
+    const auto isOwn = [](const FieldPtr& each) { return !each->info().isCompanion(); };
+    if (name.empty() && std::ranges::count_if(fields, isOwn) == 1)
+        return *std::ranges::find_if(fields, isOwn);
     std::vector<std::string> names;
     for (const FieldPtr& candidate : fields) {
         if (candidate->info().name == name) return candidate;
@@ -120,6 +123,13 @@ FieldPtr Source::field(std::string_view name) const {
         throw Error(where + " has no variable on a grid", "see `fluxscope info` for what it holds");
     throw Error(where + (name.empty() ? " has several variables" : " has no variable " + std::string(name)),
                 "choose one with --var: " + join(names));
+}
+
+FieldPtr Source::companion(const FieldInfo& of, const std::string& role) const {
+    const auto found = std::ranges::find_if(fields, [&](const FieldPtr& each) {
+        return each->info().attribute(role) == of.name && areAlike(*each->info().grid, *of.grid);
+    });
+    return found == fields.end() ? nullptr : *found;
 }
 
 FieldPtr Source::reported(std::string_view name) const {

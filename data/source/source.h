@@ -56,6 +56,9 @@ struct Source {
 
     // The same as results and pictures give it: a carbon flux is positive into the air.
     FieldPtr reported(std::string_view name) const;
+
+    // The variable whose attribute `role`, error_of or domain_of, names that one; null if there is none.
+    FieldPtr companion(const FieldInfo& of, const std::string& role) const;
     std::map<FieldPtr, FieldPtr> negated;  // the fluxes that are stored positive down
 
     bool isProvisional = false;            // see Purpose::FirstLook

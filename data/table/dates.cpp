@@ -13,6 +13,19 @@ namespace {
 constexpr size_t longestDate = 40;
 const std::regex yearLast(R"((\d\d?)([-./])(\d\d?)[-./](\d{4})(.*))");
 
+// "15 Jul 2010", "15-July-2010" and "Jul 2010" in ISO's order; anything else as it is.
+std::string withoutMonthName(const std::string& text) {
+    static const std::regex named(R"((?:(\d\d?)[-. ]+)?([a-z]{3})[a-z]*[-. ]+(\d{4})(.*))");
+    const std::string lower = lowerCase(text);
+    std::smatch match;
+    if (!std::regex_match(lower, match, named)) return text;
+    const size_t month =
+        std::string_view("jan feb mar apr may jun jul aug sep oct nov dec").find(match.str(2));
+    if (month == std::string_view::npos) return text;
+    return match.str(3) + "-" + std::to_string(month / 4 + 1) +
+           match.format(match[1].matched ? "-$1$4" : "$4");
+}
+
 }  // namespace
 
 DayOrder dayOrderOf(std::span<const std::string> dates) {
@@ -29,7 +42,7 @@ std::optional<Interval> dateInTable(const std::string& text, DayOrder order) {
     static const std::regex decimalYear(R"([12]\d{3}[.,]\d+)");
     static const std::regex digits(R"(^(\d{4})(\d\d)(\d\d)$)");
     if (text.size() > longestDate || text.size() < 4) return {};
-    std::string iso = text;
+    std::string iso = withoutMonthName(text);
     if (std::regex_match(text, decimalYear)) {
         iso[4] = '.';
         const double years = *parseNumber(iso);

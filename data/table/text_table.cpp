@@ -118,12 +118,15 @@ void TextTable::takeHeadings(const std::vector<std::string>& cells) {
     for (size_t k = 0; k < cells.size(); ++k) std::tie(headings_[k], units_[k]) = nameAndUnits(cells[k]);
 }
 
-// A row with no numbers or dates, under the headings.
+// A row with no numbers or dates, under the headings. A 1 among words is the unit of a pure number.
 bool TextTable::takeUnits(const std::vector<std::string>& cells) {
-    static const std::regex number(R"([-+]?\.?\d[-\d.,:/T ]*)");
-    if (std::ranges::any_of(cells, [](const std::string& cell) {
-            return cell != "1" && cell.size() < 40 && std::regex_match(cell, number);
-        }))
+    static const std::regex number(R"([-+]?\.?\d[-+\d.,:/TZeE ]*|n/?a|nan)", std::regex::icase);
+    const auto isOne = [](const std::string& cell) { return isOneOf(cell, {"1", "1e-3", "0.001"}); };
+    const auto isNumber = [&](const std::string& cell) {
+        return !isOne(cell) && cell.size() < 40 && std::regex_match(cell, number);
+    };
+    const auto filled = std::ssize(cells) - std::ranges::count(cells, "");
+    if (std::ranges::any_of(cells, isNumber) || 2 * std::ranges::count_if(cells, isOne) >= filled)
         return false;
     for (size_t k = 0; k < std::min(cells.size(), units_.size()); ++k) {
         const std::string bracketed =

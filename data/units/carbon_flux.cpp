@@ -96,7 +96,7 @@ bool crossesTheSurface(const FieldInfo& field) {
 std::string onlyCarbonFlux(const Source& source) {
     std::vector<std::string> names;
     for (const FieldPtr& field : source.fields) {
-        if (looksLikeCarbonFlux(field->info()) && !field->info().attributes.contains("error_of"))
+        if (looksLikeCarbonFlux(field->info()) && !field->info().isCompanion())
             names.push_back(field->info().name);
     }
     return names.size() == 1 ? names[0] : "";

@@ -37,6 +37,7 @@ std::string plainSpelling(std::string_view text) {
         {"co2", " dioxide "},
         {"-C", " C"},
         {"_C", " C"},
+        {"_carbon", " carbon"},
         {"- dioxide", " dioxide"},
         {"_ dioxide", " dioxide"},
         {" per ", "/"},
@@ -146,6 +147,9 @@ private:
         if (const size_t head = runTogetherAt(word, exponent)) {
             return symbol(word.substr(0, head), sign, 1) && symbol(word.substr(head), sign, exponent);
         }
+        if (isOneOf(word, {"uM", "micromolar", "mM"}))
+            return symbol("L", -sign, exponent) && symbol(word == "mM" ? "mmol" : "umol", sign, exponent);
+        if (word == "cfs") return symbol("ft", sign, 3 * exponent) && symbol("s", -sign, exponent);
         afterQuantity_ = isMassOrAmount(word);
         if (isOneOf(lower, {"month", "months", "mon", "mo", "mth"})) {
             units_.monthPower += sign * exponent;

@@ -56,7 +56,7 @@ FieldPtr leadingField(const Source& source) {
     if (source.fields.empty()) return source.field("");  // throws, saying why each variable was skipped
     const auto interest = [](const FieldPtr& field) {
         const FieldInfo& info = field->info();
-        return std::tuple(!info.attributes.contains("error_of"), info.depth.has_value(),
+        return std::tuple(!info.isCompanion(), info.depth.has_value(),
                           !mentions(info, {"velocity", "current_"}), looksLikeCarbonFlux(info),
                           mentions(info, {"carbon"}), info.time.has_value(), mentions(info, {"temperature"}));
     };

@@ -68,6 +68,15 @@ private slots:
             CHECK_NEAR(cell(result, "volume_Sv", step++), expected, 0.25);
     }
 
+    // NumPy's sum of h times area is 92,355 km³.
+    void fixedLevelsEndAtTheFloor() {
+        SourceSpec source = arctic();
+        source.overrides = {{"c.formula", "0 * temperature + 80"}, {"c.units", "mmol m-3"}};
+        CHECK_NEAR(cell(run("inventory", source, {{"var", "c"}, {"time", "0"}, {"region", "20,71,40,76"}}),
+                        "volume_km3"),
+                   92355, 1);
+    }
+
     // The file has the deepest 3 of 32 layers. With the interfaces of all 32, they carry 1.248 Sv.
     void transportOfPartOfTheColumn() {
         const Result result = run("transport", real("ocean4d/croco_his.nc"),

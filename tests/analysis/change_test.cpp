@@ -70,6 +70,39 @@ private slots:
         CHECK_CONTAINS(faultOf("trend", source, {{"time", "2000"}}), "less than two years");
     }
 
+    void aCycleAloneHasNoTrend() {
+        const SourceSpec source =
+            seriesOf([](At at) { return 7 * std::sin(at.index("time") % 12 + at["lon"]); }, 120);
+        const Result result = run("trend", source);
+        QCOMPARE(cell(result, "significant_share"), 0.0);
+        QCOMPARE(cell(result, "p_value"), 1.0);
+    }
+
+    // Monthly means alone would leave a saw of a quarter of the amplitude.
+    void shortStepsLoseTheirWholeCycle() {
+        for (const int days : {1, 8}) {
+            const auto wave = [](At at) {
+                return 10 * std::sin(at["time"] / 365 * 2 * std::numbers::pi + 1);
+            };
+            const SourceSpec source = {
+                {cellsOver(sea, 2)
+                     .time(evenly(days / 2.0, days, 1095 / days), "days since 2000-01-01", "noleap")
+                     .variable("a", mapAxes, wave)
+                     .variable("b", mapAxes, [=](At at) { return at.index("time") == 100 ? NAN : wave(at); })
+                     .variable("c", mapAxes,
+                               [=](At at) { return wave(at) + (at.index("time") % 2 == 0 ? 0.1 : -0.1); })
+                     .variable("d", mapAxes,
+                               [=](At at) { return wave(at) + (at.index("time") % 4 < 2 ? 0.1 : -0.1); })
+                     .write()}};
+            const Result anomaly = run("anomaly", source, {{"var", "a"}});
+            for (size_t row = 0; row < anomaly.table.rows.size(); ++row)
+                CHECK_NEAR(cell(anomaly, "a", row), 0, 0.002);
+            CHECK_NEAR(cell(run("fill", source, {{"var", "b"}}), "b", 100), valueOf(source, "a", {1, 1}, 100),
+                       0.02);
+            CHECK_NEAR(cell(run("correlate", source, {{"var", "c"}, {"with", "d"}}), "correlation"), 0, 0.1);
+        }
+    }
+
     void onePassGivesWhatTheWholeSeriesDoes() {
         QVERIFY(holds([] {
             // Days or months, with some absent.
@@ -90,9 +123,10 @@ private slots:
             const TrendFit a = leastSquares(running.sumsAt(0), true);
             const TrendFit b = leastSquares(series, true);
             RC_ASSERT(std::abs(a.slope - b.slope) < 1e-8 && std::abs(a.mean - b.mean) < 1e-8);
-            RC_ASSERT((std::isnan(a.p) ? std::isnan(b.p)
-                                       : std::abs(a.degreesOfFreedom - b.degreesOfFreedom) < 1e-6 &&
-                                             std::abs(a.p - b.p) < 1e-6));
+            RC_ASSERT((std::isnan(a.degreesOfFreedom)
+                           ? std::isnan(b.degreesOfFreedom)
+                           : std::abs(a.degreesOfFreedom - b.degreesOfFreedom) < 1e-6 &&
+                                 std::abs(a.p - b.p) < 1e-6));
         }));
     }
 

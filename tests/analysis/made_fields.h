@@ -71,7 +71,7 @@ inline std::string notesOf(const Result& result) {
     return all;
 }
 
-inline std::string faultOf(const std::string& name, const SourceSpec& source, const Options& options) {
+inline std::string faultOf(const std::string& name, const SourceSpec& source, const Options& options = {}) {
     return errorOf([&] { run(name, source, options); }).what();
 }
 

@@ -230,6 +230,27 @@ private slots:
             "no units");
     }
 
+    // As in NEMO: the lower of two layers is 50 m thick in the west, and 20 m in the east.
+    void aPartialStepIsAsDeepAsItsShallowerCell() {
+        const auto along = [](const char* axis) {
+            return AttributeValues{{"units", "m/s"},
+                                   {"standard_name", std::string("sea_water_") + axis + "_velocity"}};
+        };
+        const SourceSpec source = {
+            {cellsOver({0, 0, 6, 6}, 1)
+                 .depth({25, 75})
+                 .axis("lon_u", evenly(1, 1, 6), {{"units", "degrees_east"}})
+                 .axis("lat_v", evenly(1, 1, 6), {{"units", "degrees_north"}})
+                 .variable("e3t", {"depth", "lat", "lon"},
+                           [](At at) { return at["depth"] > 50 && at["lon"] > 3 ? 20 : 50; },
+                           {{"units", "m"}})
+                 .variable("uo", {"depth", "lat", "lon_u"}, all(1), along("x"))
+                 .variable("vo", {"depth", "lat_v", "lon"}, all(0), along("y"))
+                 .write()}};
+        CHECK_NEAR(cell(run("transport", source, {{"line", "3,1,3,4"}}), "volume_Sv"),
+                   70 * 3 * metresPerDegree / 1e6, 1e-3);
+    }
+
     void onRomsAnyLineCarriesTheStreamFunction() {
         QVERIFY(holds([] {
             const std::array<int, 4> ends = {any(0, 22), any(0, 18), any(0, 22), any(0, 18)};

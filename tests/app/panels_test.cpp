@@ -34,7 +34,7 @@ const std::string& sea() {
     const auto noise = [](At at) {
         return std::sin(12.9 * at["lon"] + 78.2 * at["lat"] + 37.7 * at["time"] * at["time"]);
     };
-    const auto wet = [](auto value) {
+    const auto wet = [](const auto& value) {
         return [=](At at) { return at["depth"] > 40 * (at["lon"] - 122) ? NAN : value(at); };
     };
     static const std::string path =

@@ -91,7 +91,7 @@ AnalysisTab::AnalysisTab(Studio& studio, int index)
 }
 
 QWidget* AnalysisTab::makeButtons() {
-    const auto button = [this](const QString& text, bool isOffered, auto action) {
+    const auto button = [this](const QString& text, bool isOffered, const auto& action) {
         auto* made = new QPushButton(text, this);
         made->setObjectName(text);
         made->setVisible(isOffered);
