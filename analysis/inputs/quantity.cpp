@@ -57,7 +57,7 @@ std::optional<Conversion> conversionTo(const Quantity& quantity, const std::stri
                                                               parsed->substance != Substance::CarbonDioxide));
     if (!factor && isCarbon && contains(quantity.units(), "mol")) {
         const std::string byMass = std::regex_replace(quantity.units(), std::regex("mol"), "g");
-        if ((factor = conversionFactor(units, byMass))) *factor /= carbonGramsPerMole;
+        if (const auto grams = conversionFactor(units, byMass)) factor = *grams / carbonGramsPerMole;
     }
     return factor ? std::optional(Conversion{*factor}) : std::nullopt;
 }
