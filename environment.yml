@@ -14,7 +14,8 @@ dependencies:
   - cuda-cudart-static
   # Window and pictures
   - qt6-main=6.10
-  - qwt=6.3
+  - ffmpeg=*=gpl*  # the build that has the H.264 encoder
+  - font-ttf-ubuntu
   - vtk-base=9.6
   - vtk-io-ffmpeg=9.6  # VTK's CMake package does not load without it
   - libgl-devel

@@ -4,7 +4,7 @@ find_package(hwy CONFIG REQUIRED)
 find_package(TBB CONFIG REQUIRED)
 find_package(nlohmann_json CONFIG REQUIRED)
 find_package(CLI11 CONFIG REQUIRED)
-find_package(Qt6 REQUIRED COMPONENTS Core Gui Widgets Concurrent Test)
+find_package(Qt6 REQUIRED COMPONENTS Core Gui Svg Widgets Concurrent Test)
 find_package(VTK REQUIRED COMPONENTS CommonCore CommonDataModel FiltersCore RenderingCore RenderingOpenGL2)
 
 # For libraries whose own CMake packages are absent or pull in more than we link.
@@ -26,4 +26,3 @@ fluxscope_import(muparser muParser.h muparser)
 fluxscope_import(zstd zstd.h zstd)
 fluxscope_import(blosc blosc.h blosc)
 fluxscope_import(curl curl/curl.h curl)
-fluxscope_import(qwt qwt_plot.h qwt)

@@ -6,6 +6,10 @@ target_link_libraries(make_demo PRIVATE fluxscope_device imported::netcdf)
 
 set(share ${PROJECT_BINARY_DIR}/share/fluxscope)
 configure_file(demo/demo.fluxscope ${share}/demo.fluxscope COPYONLY)
+file(GLOB gallery CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} gallery/*.fluxscope)
+foreach(workspace ${gallery})
+  configure_file(${workspace} ${share}/${workspace} COPYONLY)
+endforeach()
 configure_file(seas.zip ${share}/seas.zip COPYONLY)
 add_custom_command(OUTPUT ${share}/east_china_sea.nc
   COMMAND make_demo ${CMAKE_CURRENT_SOURCE_DIR}/demo/relief.nc ${share}/east_china_sea.nc

@@ -31,18 +31,18 @@ install_environment() {
     cp "$2" "$prefix/installed.yml"
 }
 
-# Xvfb and Mesa's software OpenGL are system packages.
-install_display_packages() {
-    local packages=(xvfb xauth libgl1-mesa-dri libglx-mesa0 libegl-mesa0) as_root=()
+# Xvfb, Mesa's software OpenGL, and the programs that read back our pages and PDF files.
+install_system_packages() {
+    local packages=(xvfb xauth libgl1-mesa-dri libglx-mesa0 libegl-mesa0 chromium poppler-utils) as_root=()
     if ! type -P apt-get >/dev/null; then
-        type -P xvfb-run >/dev/null && return
-        echo "The tests need xvfb-run and Mesa's OpenGL drivers: install them with your package manager." >&2
+        type -P xvfb-run chromium pdftotext >/dev/null && return
+        echo "The tests need xvfb-run, Mesa's OpenGL, chromium and pdftotext: install them with your package manager." >&2
         return 1
     fi
     [[ $(dpkg-query -W -f '${db:Status-Status}\n' "${packages[@]}" 2>/dev/null | grep -cx installed) == "${#packages[@]}" ]] && return
     [[ $EUID == 0 ]] || as_root=(sudo)
     "${as_root[@]}" apt-get update -qq >&2
-    "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq "${packages[@]}" >&2
+    "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "${packages[@]}" >&2
 }
 
 with_private_display() {

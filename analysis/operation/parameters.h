@@ -72,6 +72,12 @@ inline Parameter allDepthsParameter() {
                     "Depth below mean sea level, linear between levels. Default: all levels");
 }
 
+inline Parameter trustParameter() {
+    return {.name = "trust",
+            .type = Parameter::Type::Flag,
+            .help = "Contact the hosts that a workspace from someone else names"};
+}
+
 inline Parameter gapsParameter() {
     return {.name = "gaps",
             .type = Parameter::Type::Choice,

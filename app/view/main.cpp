@@ -6,7 +6,9 @@
 #include <csignal>
 #include <iostream>
 
-#include "app/view/render_command.h"
+#include "app/cli/command.h"
+#include "app/cli/interruption.h"
+#include "app/view/commands.h"
 #include "app/window/main_window.h"
 #include "app/window/remote/login_dialog.h"
 #include "app/workspace/workspace_file.h"
@@ -36,6 +38,7 @@ int showWindow(const Command& command, char** argv) {
                     invocation.arguments.contains("var") ? invocation.arguments.at("var") : "");
     }
     window.show();
+    window.offerRecovery();
     return QApplication::exec();
 }
 
@@ -56,13 +59,14 @@ int askForSsh(const QString& prompt, char** argv) {
     return exitFailure;
 }
 
-int render(const Command& command, char** argv) {
+void draw(const Invocation& invocation, char** argv) {
     qputenv("QT_QPA_PLATFORM", "offscreen");
     int argc = 1;
     const QGuiApplication application(argc, argv);
     const LinkListener listener = noteLinkTrouble();
-    runRender(command);
-    return 0;
+    const auto run = invocation.operation == "publish" ? runPublish : runRender;
+    const std::vector<std::string> notes = run(invocation, ProgressLine(invocation.operation).progress());
+    for (const std::string& note : notes) std::cerr << "note: " << note << '\n';
 }
 
 }  // namespace
@@ -74,6 +78,7 @@ int main(int argc, char** argv) {
     return runCommandLine(argc, argv, [argv](const Command& command) {
         if (!command.draws())
             throw Error(command.invocation.operation + " does not draw", "run it with fluxscope");
-        return command.invocation.operation.empty() ? showWindow(command, argv) : render(command, argv);
+        if (command.invocation.operation.empty()) return showWindow(command, argv);
+        return runInterruptibly([&] { draw(command.invocation, argv); });
     });
 }

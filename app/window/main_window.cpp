@@ -19,7 +19,9 @@
 #include "app/window/widgets/layouts.h"
 #include "app/window/widgets/notice.h"
 #include "app/window/widgets/view_widget.h"
+#include "app/workspace/trust.h"
 #include "app/workspace/workspace_file.h"
+#include "data/core/text.h"
 #include "data/source/paths.h"
 
 namespace fluxscope {
@@ -37,6 +39,15 @@ QSplitter* splitOf(Qt::Orientation orientation, std::initializer_list<QWidget*> 
     return splitter;
 }
 
+// Names from files are in it, so it takes no markup.
+int ask(QWidget* parent, const std::string& question, QMessageBox::StandardButtons buttons,
+        QMessageBox::StandardButton usual) {
+    QMessageBox box(QMessageBox::Question, "Fluxscope", QString::fromStdString(question), buttons, parent);
+    box.setTextFormat(Qt::PlainText);
+    box.setDefaultButton(usual);
+    return box.exec();
+}
+
 }  // namespace
 
 MainWindow::MainWindow()
@@ -46,11 +57,13 @@ MainWindow::MainWindow()
     follow();
     complaint_->setObjectName("complaint");
     fault_->setObjectName("fault");
+    fault_->offerLocate([this](int source) { locateSource(studio_, source, this); });
     fault_->offerReconnect([this] { studio_.links.reconnect(); });
     setAcceptDrops(true);
     setContextMenuPolicy(Qt::NoContextMenu);
     addFileMenu();
-    const SharedActions actions = addMenus(*this, studio_, *view_);
+    const SharedActions actions = addMenus(*this, studio_, *view_, exports_);
+    figure_ = actions.figure;
 
     QLabel* heading = headingLabel("Sources");
     heading->setIndent(8);
@@ -64,6 +77,7 @@ MainWindow::MainWindow()
     right->setMinimumWidth(284);
     QWidget* top = splitOf(Qt::Horizontal, {left, middle, right}, {236, 900, 284}, 1);
     setCentralWidget(splitOf(Qt::Vertical, {top, makeAnalysesPanel(studio_)}, {560, 320}, 0));
+    statusBar()->addPermanentWidget(exports_.makeProgress());
     fillStatusBar(*statusBar(), studio_);
     resize(QSize(1500, 920).boundedTo(screen()->availableSize()));
 
@@ -71,11 +85,17 @@ MainWindow::MainWindow()
     connect(&studio_, &Studio::wantsOpened, this, [this](const std::string& path) { open({{path}}); });
     connect(&studio_.links, &Links::changed, this, &MainWindow::showFirstFault);
     connect(&studio_, &Studio::frameArrived, this, &MainWindow::showFirstFault);
-    connect(&studio_.document, &Document::edited, this, [this] { setWindowModified(!isDemo_); });
+    connect(&studio_.document, &Document::edited, this, [this] {
+        // Trying out the demo's controls is no work to keep, but a figure or a film of it is.
+        const Workspace& workspace = studio_.document.workspace();
+        markModified(!isDemo_ || !workspace.page.panels.empty() || !workspace.film.keyframes.empty());
+    });
     connect(&studio_.renderThread, &RenderThread::failed, this,
             [this](const Error& error) { complain(error); });
-    connect(&studio_.renderThread, &RenderThread::saved, this,
-            [this](const QString& file) { statusBar()->showMessage("Saved " + file, 6000); });
+    connect(&exports_, &Exports::ended, this,
+            [this](const QString& message, const std::optional<Error>& error) {
+                error ? complain(*error) : statusBar()->showMessage(message, 10'000);
+            });
 }
 
 // The panels refer to the studio, so they go first.
@@ -84,6 +104,7 @@ MainWindow::~MainWindow() {
     studio_.document.blockSignals(true);
     studio_.pool.blockSignals(true);
     studio_.links.blockSignals(true);
+    delete figure_;
     delete takeCentralWidget();
     setStatusBar(nullptr);
 }
@@ -99,15 +120,21 @@ void MainWindow::addFileMenu() {
     menu->addAction("Open…", QKeySequence::Open, this, [open] { open(false); });
     menu->addAction("Open folder…", QKeySequence("Ctrl+Shift+O"), this, [open] { open(true); });
     menu->addAction("Open remote…", QKeySequence("Ctrl+R"), this, openRemote);
+    QMenu* recent = menu->addMenu("Open recent");
+    connect(menu, &QMenu::aboutToShow, recent, [this, recent] {
+        recent->clear();
+        for (const std::vector<std::string>& paths : recentFiles())
+            recent
+                ->addAction(sourceName({paths}).replace('&', "&&"), this,
+                            [this, paths] { this->open({paths}); })
+                ->setStatusTip(QString::fromStdString(paths[0]));
+        recent->setEnabled(!recent->isEmpty());
+    });
     menu->addAction("Open the demo", this, &MainWindow::openDemo);
     menu->addSeparator();
     menu->addAction("Save workspace", QKeySequence::Save, this,
                     [this] { file_.empty() ? saveAs() : save(file_); });
     menu->addAction("Save workspace as…", QKeySequence("Ctrl+Shift+S"), this, &MainWindow::saveAs);
-    menu->addAction("Save picture…", QKeySequence("Ctrl+E"), this, [this] {
-        askWhereToSave(this, "Save the view", "PNG picture (*.png)",
-                       [this](const QString& file) { studio_.savePicture(file.toStdString()); });
-    });
     menu->addSeparator();
     menu->addAction("Quit", QKeySequence("Ctrl+Q"), this, &QWidget::close);
 }
@@ -119,7 +146,12 @@ void MainWindow::openPaths(const QStringList& paths) {
 }
 
 void MainWindow::open(SourceSpec spec, const std::string& variable) {
-    if (const auto file = workspaceNamedBy(spec)) return openWorkspace(*file, false);
+    if (const auto file = workspaceNamedBy(spec)) {
+        return openWorkspace(*file, [this, file = absolutePath(*file)] {
+            file_ = file;
+            rememberOpened({file});
+        });
+    }
     for (std::string& path : spec.paths) path = absolutePath(path);
     studio_.links.reconnectTo(spec.paths);
     complaint_->display(std::nullopt);
@@ -135,6 +167,7 @@ void MainWindow::open(SourceSpec spec, const std::string& variable) {
         complaint_->display(std::nullopt);
         studio_.setPlaying(false);
         studio_.pool.offer(source);
+        rememberOpened(source->spec.paths);
         const bool replacesDemo = std::exchange(isDemo_, false);
         const bool isFirst = replacesDemo || studio_.document.workspace().sources.empty();
         studio_.document.edit([&](Workspace& workspace) {
@@ -145,7 +178,7 @@ void MainWindow::open(SourceSpec spec, const std::string& variable) {
             showVariable(workspace, *source, {index, variable});
         });
         if (isFirst && file_.empty())
-            setWindowModified(false);  // there is nothing yet that opening it again would not give
+            markModified(false);  // there is nothing yet that opening it again would not give
         studio_.selectLayer(0);
     };
     opening_.start(work, show, [this, spec, variable](const Error& error) {
@@ -153,23 +186,63 @@ void MainWindow::open(SourceSpec spec, const std::string& variable) {
     });
 }
 
-void MainWindow::openDemo() { openWorkspace(demoWorkspace(), true); }
+void MainWindow::openDemo() {
+    openWorkspace(demoWorkspace(), [this] {
+        isDemo_ = true;
+        studio_.setPlaying(true);
+    });
+}
 
-void MainWindow::openWorkspace(const std::filesystem::path& file, bool isDemo) {
+void MainWindow::openWorkspace(const std::filesystem::path& file, const std::function<void()>& then) {
     if (!mayDiscard()) return;
-    const auto show = [this, file, isDemo](const Workspace& workspace) {
+    const auto show = [this, then](const Workspace& workspace) {
+        if (!mayContactHostsOf(workspace)) return;
         for (const SourceSpec& source : workspace.sources) studio_.links.reconnectTo(source.paths);
         complaint_->display(std::nullopt);
-        file_ = isDemo ? "" : file;
-        isDemo_ = isDemo;
+        file_.clear();
+        isDemo_ = false;
         // As an edit, so that what it replaces can be had back.
         studio_.document.edit([&](Workspace& current) { current = workspace; });
         studio_.selectLayer(0);
-        studio_.setPlaying(isDemo);
-        setWindowModified(false);
+        studio_.setPlaying(false);
+        markModified(false);
+        then();
+        follow();
     };
     opening_.start([file](const Progress&) { return loadWorkspace(file); }, show,
                    [this](const Error& error) { complain(error); });
+}
+
+bool MainWindow::mayContactHostsOf(const Workspace& workspace) {
+    const std::vector<std::string> hosts = unknownHostsOf(workspace);
+    if (!hosts.empty() &&
+        ask(this,
+            "This workspace names data on:\n\n" + join(hosts, "\n") +
+                "\n\nOpen it and connect, with your own logins?",
+            QMessageBox::Open | QMessageBox::Cancel, QMessageBox::Cancel) != QMessageBox::Open)
+        return false;
+    trustAddressesOf(workspace);
+    return true;
+}
+
+void MainWindow::offerRecovery() {
+    const std::optional<Autosave::Orphan> orphan = Autosave::orphan();
+    if (!orphan) return;
+    const std::string name = orphan->origin.empty() ? "a new workspace" : orphan->origin.filename().string();
+    const int answer = ask(this, "Fluxscope ended before the changes to " + name + " were saved. Open them?",
+                           QMessageBox::Open | QMessageBox::Discard | QMessageBox::Ignore, QMessageBox::Open);
+    if (answer == QMessageBox::Discard) orphan->discard();
+    if (answer != QMessageBox::Open) return;
+    openWorkspace(orphan->copy, [this, orphan] {
+        file_ = orphan->origin;
+        markModified(true);
+        autosave_.takeOver(*orphan);
+    });
+}
+
+void MainWindow::markModified(bool isModified) {
+    setWindowModified(isModified);
+    isModified ? autosave_.keep(file_) : autosave_.forget();
 }
 
 void MainWindow::saveAs() {
@@ -180,8 +253,9 @@ void MainWindow::saveAs() {
 void MainWindow::save(const std::filesystem::path& file) try {
     saveWorkspace(studio_.document.workspace(), file);
     file_ = file;
+    rememberOpened({file});
     isDemo_ = false;
-    setWindowModified(false);
+    markModified(false);
     follow();
 } catch (...) {
     complain(currentError());
@@ -189,8 +263,8 @@ void MainWindow::save(const std::filesystem::path& file) try {
 
 bool MainWindow::mayDiscard() {
     if (!isWindowModified()) return true;
-    const auto answer = QMessageBox::question(this, "Fluxscope", "Save the changes to this workspace?",
-                                              QMessageBox::Save | QMessageBox::Discard | QMessageBox::Cancel);
+    const int answer = ask(this, "Save the changes to this workspace?",
+                           QMessageBox::Save | QMessageBox::Discard | QMessageBox::Cancel, QMessageBox::Save);
     if (answer == QMessageBox::Save) file_.empty() ? saveAs() : save(file_);
     return answer == QMessageBox::Discard || !isWindowModified();
 }
@@ -234,6 +308,12 @@ void MainWindow::dropEvent(QDropEvent* event) {
     openPaths(paths);
 }
 
-void MainWindow::closeEvent(QCloseEvent* event) { event->setAccepted(mayDiscard()); }
+void MainWindow::closeEvent(QCloseEvent* event) {
+    const bool mayStop = !exports_.isBusy() ||
+                         ask(this, "An export is under way. Quit without it?",
+                             QMessageBox::Yes | QMessageBox::Cancel, QMessageBox::Cancel) == QMessageBox::Yes;
+    event->setAccepted(mayStop && mayDiscard());
+    if (event->isAccepted()) figure_->close();
+}
 
 }  // namespace fluxscope

@@ -5,6 +5,8 @@
 #include <filesystem>
 #include <optional>
 
+#include "app/window/figure/exports.h"
+#include "app/window/model/keeping.h"
 #include "app/window/model/studio.h"
 #include "app/window/model/task.h"
 
@@ -19,10 +21,14 @@ public:
     ~MainWindow() override;
 
     Studio& studio() { return studio_; }
+    const Exports& exports() const { return exports_; }
 
     // A workspace file replaces the document. Data join it, and are shown at once.
     void open(SourceSpec spec, const std::string& variable = {});
     void openDemo();
+
+    // Asks, if an earlier run left edits unsaved.
+    void offerRecovery();
 
 protected:
     void dragEnterEvent(QDragEnterEvent* event) override;
@@ -32,7 +38,10 @@ protected:
 private:
     void addFileMenu();
     void openPaths(const QStringList& paths);
-    void openWorkspace(const std::filesystem::path& file, bool isDemo);
+    // `then` runs once it is the document.
+    void openWorkspace(const std::filesystem::path& file, const std::function<void()>& then);
+    bool mayContactHostsOf(const Workspace& workspace);
+    void markModified(bool isModified);
     void saveAs();
     void save(const std::filesystem::path& file);
     // Asks, if the workspace was edited since it was opened or saved.
@@ -42,6 +51,9 @@ private:
     void complain(const Error& error, std::function<void()> tryAgain = {});
 
     Studio studio_;
+    Exports exports_{studio_};
+    Autosave autosave_{studio_.document};
+    QWidget* figure_ = nullptr;
     Task opening_;
     ViewWidget* view_;
     Notice* complaint_;  // about something that the user asked for

@@ -9,6 +9,7 @@
 #include <cmath>
 
 #include "app/window/analysis/analysis_menu.h"
+#include "app/window/figure/figure_menu.h"
 #include "app/window/model/edits.h"
 #include "app/window/panels/panels.h"
 #include "app/window/theme.h"
@@ -31,6 +32,12 @@ void addEditMenu(QMenu* menu, Studio& studio) {
         const Subject subject = selectedSubject(studio);
         editMetadata(studio, std::max(subject.source, 0), subject.variable, menu->parentWidget());
     });
+    QAction* locate = menu->addAction("Locate source…", menu, [menu, &studio] {
+        int source = std::ssize(studio.document.workspace().sources) - 1;
+        while (source > 0 && !studio.pool.error(source)) --source;
+        locateSource(studio, studio.pool.error(source) ? source : std::max(selectedSubject(studio).source, 0),
+                     menu->parentWidget());
+    });
     QAction* close = menu->addAction("Close source", menu, [&studio] {
         studio.document.edit([&](Workspace& workspace) {
             removeSource(workspace, std::max(selectedSubject(studio).source, 0));
@@ -39,7 +46,7 @@ void addEditMenu(QMenu* menu, Studio& studio) {
     keepUp(studio, menu, [=, &studio] {
         undo->setEnabled(studio.document.canUndo());
         redo->setEnabled(studio.document.canRedo());
-        for (QAction* action : {metadata, close})
+        for (QAction* action : {metadata, locate, close})
             action->setEnabled(!studio.document.workspace().sources.empty());
     });
 }
@@ -110,7 +117,7 @@ QList<QAction*> addTimeMenu(QMenu* menu, Studio& studio) {
 
 }  // namespace
 
-SharedActions addMenus(QMainWindow& window, Studio& studio, ViewWidget& view) {
+SharedActions addMenus(QMainWindow& window, Studio& studio, ViewWidget& view, Exports& exports) {
     QMenuBar* menus = window.menuBar();
     QToolBar* bar = window.addToolBar("Tools");
     bar->setMovable(false);
@@ -121,6 +128,7 @@ SharedActions addMenus(QMainWindow& window, Studio& studio, ViewWidget& view) {
     shared.playback = addTimeMenu(menus->addMenu("&Time"), studio);
     bar->addSeparator();
     fillAnalysisMenu(*menus->addMenu("&Analysis"), *bar, studio, view);
+    shared.figure = fillFigureMenu(*menus->addMenu("Fi&gure"), studio, exports);
     menus->addMenu("&Help")->addAction("About Fluxscope", &window, [&window] {
         QMessageBox::about(
             &window, "About Fluxscope",

@@ -6,9 +6,11 @@
 class QAction;
 class QMainWindow;
 class QMenu;
+class QWidget;
 
 namespace fluxscope {
 
+class Exports;
 class Studio;
 class ViewWidget;
 
@@ -17,8 +19,9 @@ struct SharedActions {
     QMenu* addLayer = nullptr;
     QAction* removeLayer = nullptr;
     QList<QAction*> playback;
+    QWidget* figure = nullptr;
 };
 
-SharedActions addMenus(QMainWindow& window, Studio& studio, ViewWidget& view);
+SharedActions addMenus(QMainWindow& window, Studio& studio, ViewWidget& view, Exports& exports);
 
 }  // namespace fluxscope

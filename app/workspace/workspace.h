@@ -7,7 +7,8 @@
 #include <vector>
 
 #include "analysis/operation/operation.h"
-#include "render/scene/scene.h"
+#include "render/scene/film.h"
+#include "render/scene/page.h"
 
 namespace fluxscope {
 
@@ -23,6 +24,8 @@ struct Workspace {
     Scene scene;
     double stepsPerSecond = 0.5;  // of playback
     std::vector<Analysis> analyses;
+    Page page;
+    Film film;
     bool operator==(const Workspace&) const = default;
 };
 
@@ -35,7 +38,18 @@ Invocation invocationOf(const Workspace& workspace, const Analysis& analysis);
 // The scene, with the drawn shapes of the analyses outlined.
 Scene sceneOf(const Workspace& workspace);
 
-// Also removes the source's layers and analyses.
+// That of its variable, or else of the source's first that has one; null if none has.
+const TimeAxis* timeAxisOf(const Source& source, const Analysis& analysis);
+
+// As --time takes it.
+std::string stepText(const TimeAxis& axis, int step);
+
+// Whether it gives one picture for all its steps, and so can give that for the step on show.
+bool isOfOneTime(const std::string& operation);
+
+// Each also removes what depends on it.
 void removeSource(Workspace& workspace, int source);
+void removeAnalysis(Workspace& workspace, int analysis);
+void removeLayer(Workspace& workspace, int layer);
 
 }  // namespace fluxscope

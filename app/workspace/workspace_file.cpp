@@ -3,6 +3,8 @@
 #include <fstream>
 #include <nlohmann/json.hpp>
 
+#include "app/workspace/trust.h"
+#include "app/workspace/workspace_paths.h"
 #include "data/core/atomic_file.h"
 #include "data/core/text.h"
 #include "data/remote/address.h"
@@ -23,6 +25,8 @@ using nlohmann::json;
 // In the order of the enumerators.
 std::vector<std::string> namesOf(ViewKind) { return {"map", "globe", "box"}; }
 std::vector<std::string> namesOf(DepthScale) { return {"linear", "squareRoot"}; }
+std::vector<std::string> namesOf(Panel::Kind) { return {"map", "view", "plot"}; }
+std::vector<std::string> namesOf(MapLook::Land) { return {"automatic", "over", "under", "none"}; }
 std::vector<std::string> namesOf(Layer::Kind) {
     return {"volume", "slice", "tracers", "fluxParticles", "isosurface"};
 }
@@ -42,6 +46,8 @@ std::vector<std::string> namesOf(Layer::Kind) {
 FLUXSCOPE_JSON_ENUM(ViewKind)
 FLUXSCOPE_JSON_ENUM(DepthScale)
 FLUXSCOPE_JSON_ENUM(Layer::Kind)
+FLUXSCOPE_JSON_ENUM(Panel::Kind)
+FLUXSCOPE_JSON_ENUM(MapLook::Land)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(LonLat, lon, lat)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(GeoBox, west, south, east, north)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Range, low, high)
@@ -56,7 +62,22 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Scene, layers, view, mapCamera, 
                                                 time, exaggeration, depthScale, clip, caption, dark)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(SourceSpec, paths, overrides)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Analysis, operation, source, arguments)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Workspace, sources, scene, stepsPerSecond, analyses)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Shading, colourMap, reversed, range, logarithmic, steps,
+                                                levels, smooth, title)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(MapLook, projection, centralLon, centralLat, extent, land,
+                                                graticule)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Panel, kind, title, span, aspect, source, analysis, variable,
+                                                time, depthM, shading, map, contours, contourLevels, east,
+                                                north, arrowKey, stipple, regions, xRange, yRange, depthScale,
+                                                scene)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Page, panels, widthMm, heightMm, columns, fontPt, font,
+                                                letters, sharedBars, dark, transparent, dpi)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(LayerOpacity, opacity, density)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Keyframe, time, view, camera, layers)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Film, steps, seconds, framesPerSecond, width, height,
+                                                orbitDegrees, interpolates, dateStamp, showsPage, keyframes)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Workspace, sources, scene, stepsPerSecond, analyses, page,
+                                                film)
 
 namespace {
 
@@ -66,9 +87,19 @@ void checkWithin(const std::string& name, double value, double least, double mos
                 numberText(most));
 }
 
-void check(const Workspace& workspace) {
-    const Scene& scene = workspace.scene;
-    const double lastSource = workspace.sources.size() - 1.0;
+void check(std::span<const OpacityPoint> curve) {
+    for (double last = 0; const OpacityPoint& point : curve) {
+        checkWithin("an opacity point's position", point.position, std::exchange(last, point.position), 1);
+        checkWithin("an opacity", point.opacity, 0, 1);
+    }
+}
+
+void check(const Camera& camera) {
+    checkWithin("a camera's elevation", camera.elevation, 0, 90);
+    checkWithin("a camera's zoom", camera.zoom, 1e-6, 1e6);
+}
+
+void check(const Scene& scene, double lastSource) {
     checkWithin("the number of layers", scene.layers.size(), 0, 64);
     for (const Layer& layer : scene.layers) {
         checkWithin("a layer's source", layer.source, 0, lastSource);
@@ -76,22 +107,63 @@ void check(const Workspace& workspace) {
         checkWithin("a layer's sizePx", layer.sizePx, 0.1, 20);
         checkWithin("a layer's density", layer.density, 0, 100);
         checkWithin("a layer's depthM", layer.depthM, -1e5, 1e5);
-        for (double last = 0; const OpacityPoint& point : layer.opacity) {
-            checkWithin("an opacity point's position", point.position, std::exchange(last, point.position),
-                        1);
-            checkWithin("an opacity", point.opacity, 0, 1);
-        }
+        check(layer.opacity);
     }
+    for (const Camera& camera : {scene.mapCamera, scene.globeCamera, scene.boxCamera}) check(camera);
+    checkWithin("the light's elevation", scene.light.elevation, 0, 90);
+    checkWithin("the light's shadow", scene.light.shadow, 0, 1);
+    checkWithin("the time", scene.time, 0, 1e6);
+}
+
+void check(const Page& page, double lastSource, double lastAnalysis) {
+    checkWithin("the number of panels", page.panels.size(), 0, mostPanels);
+    checkWithin("the page's widthMm", page.widthMm, 20, 2000);
+    checkWithin("the page's heightMm", page.heightMm, 0, 2000);
+    checkWithin("the page's columns", page.columns, 1, 12);
+    checkWithin("the page's fontPt", page.fontPt, 3, 72);
+    checkWithin("the page's dpi", page.dpi, 20, 4800);
+    for (const Panel& panel : page.panels) {
+        if (panel.kind != Panel::Kind::View) checkWithin("a panel's source", panel.source, 0, lastSource);
+        checkWithin("a panel's analysis", panel.analysis, -1, lastAnalysis);
+        checkWithin("a panel's span", panel.span, 1, 12);
+        checkWithin("a panel's aspect", panel.aspect, 0, 10);
+        checkWithin("a panel's steps", panel.shading.steps, 0, 64);
+        checkWithin("a panel's number of levels",
+                    std::max(panel.shading.levels.size(), panel.contourLevels.size()), 0, 256);
+        checkWithin("a map's centralLon", panel.map.centralLon.value_or(0), -360, 360);
+        checkWithin("a map's centralLat", panel.map.centralLat.value_or(0), -90, 90);
+        if (const auto& box = panel.map.extent)
+            boxFromText(join(std::array{numberText(box->west), numberText(box->south), numberText(box->east),
+                                        numberText(box->north)},
+                             ","));
+        if (panel.scene) check(*panel.scene, lastSource);
+    }
+}
+
+void check(const Film& film) {
+    checkWithin("the film's seconds", film.seconds, 0.01, 3600);
+    checkWithin("the film's framesPerSecond", film.framesPerSecond, 0.1, 120);
+    for (const int side : {film.width, film.height}) checkWithin("a side of the film", side, 16, 16384);
+    for (const double step : {film.steps.value_or(Range()).low, film.steps.value_or(Range()).high})
+        checkWithin("a step of the film", step, 0, 1e6);
+    for (double last = 0; const Keyframe& key : film.keyframes) {
+        checkWithin("a keyframe's time", key.time, std::exchange(last, key.time), 1e6);
+        check(key.camera);
+        for (const LayerOpacity& layer : key.layers)
+            check(layer.opacity), checkWithin("a keyframe's density", layer.density, 0, 100);
+    }
+}
+
+void check(const Workspace& workspace) {
+    const double lastSource = workspace.sources.size() - 1.0;
+    check(workspace.scene, lastSource);
     for (const Analysis& analysis : workspace.analyses) {
         checkWithin("an analysis's source", analysis.source, 0, lastSource);
         operation(analysis.operation);
     }
-    for (const Camera& camera : {scene.mapCamera, scene.globeCamera, scene.boxCamera})
-        checkWithin("a camera's elevation", camera.elevation, 0, 90);
-    checkWithin("the light's elevation", scene.light.elevation, 0, 90);
-    checkWithin("the light's shadow", scene.light.shadow, 0, 1);
-    checkWithin("the time", scene.time, 0, 1e6);
     checkWithin("stepsPerSecond", workspace.stepsPerSecond, 0.001, 1000);
+    check(workspace.page, lastSource, workspace.analyses.size() - 1.0);
+    check(workspace.film);
 }
 
 }  // namespace
@@ -108,10 +180,13 @@ Workspace loadWorkspace(const std::filesystem::path& file) {
         checkWithin("its version", version, 1, workspaceVersion);
         Workspace workspace = document;
         check(workspace);
-        for (SourceSpec& source : workspace.sources) {
-            for (std::string& path : source.paths)
-                if (!isAddress(path)) path = (canonical(file).parent_path() / path).lexically_normal();
-        }
+        changePaths(
+            workspace, [folder = canonical(file).parent_path()](const std::string& path, bool isSure) {
+                std::error_code error;
+                const bool isFile = isSure || path.starts_with("./") || path.starts_with("../") ||
+                                    (contains(path, ".") && exists(folder / path, error));
+                return isFile && !isAddress(path) ? (folder / path).lexically_normal().string() : path;
+            });
         return workspace;
     } catch (const std::exception& error) {
         if (version > workspaceVersion)
@@ -124,16 +199,20 @@ Workspace loadWorkspace(const std::filesystem::path& file) {
 void saveWorkspace(const Workspace& workspace, const std::filesystem::path& file) {
     const std::filesystem::path folder = weakly_canonical(absolute(file)).parent_path();
     Workspace relative = workspace;
-    for (SourceSpec& source : relative.sources) {
-        for (std::string& path : source.paths)
-            path =
-                isAddress(path)
-                    ? withoutSecrets(path)
-                    : std::filesystem::absolute(path).lexically_normal().lexically_relative(folder).string();
-    }
+    changePaths(relative, [&](const std::string& path, bool isSure) {
+        std::error_code error;
+        if (isAddress(path)) return withoutSecrets(path);
+        if (!isSure && !path.starts_with('/') && !contains(path, "*") &&
+            !(contains(path, ".") && std::filesystem::exists(path, error)))
+            return path;
+        // The dot tells a path from the name of a variable.
+        const std::string way = std::filesystem::absolute(path).lexically_normal().lexically_relative(folder);
+        return isSure || way.starts_with("../") ? way : "./" + way;
+    });
     json document = relative;
     document["fluxscopeWorkspace"] = workspaceVersion;
     writeTextAtomically(file, document.dump(2) + "\n");
+    trustAddressesOf(workspace);
 }
 
 std::optional<std::string> workspaceNamedBy(const SourceSpec& source) {

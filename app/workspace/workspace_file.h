@@ -7,7 +7,7 @@
 
 namespace fluxscope {
 
-inline constexpr int workspaceVersion = 1;
+inline constexpr int workspaceVersion = 2;
 
 // In the file, paths are relative to its folder; in memory they are absolute.
 Workspace loadWorkspace(const std::filesystem::path& file);

@@ -65,9 +65,9 @@ void StreamCache::forgetFailures() {
     changed_.notify_all();
 }
 
-void StreamCache::waitForWanted() {
+void StreamCache::waitForWanted(const std::stop_token& stop) {
     std::unique_lock lock(mutex_);
-    changed_.wait(lock, [this] {
+    changed_.wait(lock, stop, [this] {
         const auto hasEnded = [this](const Request& request) {
             return request.prefetch || entries_.contains(request.key);
         };
@@ -77,6 +77,7 @@ void StreamCache::waitForWanted() {
         };
         return std::ranges::all_of(wanted_, hasEnded) || std::ranges::any_of(wanted_, hasFailed);
     });
+    if (stop.stop_requested()) throw Cancelled();
 }
 
 size_t StreamCache::bytes() const {

@@ -53,7 +53,7 @@ public:
     void forgetFailures();
 
     // Until all that is wanted, prefetches aside, has arrived or failed.
-    void waitForWanted();
+    void waitForWanted(const std::stop_token& stop = {});
 
     size_t bytes() const;
     size_t budgetBytes() const { return budgetBytes_; }

@@ -6,28 +6,12 @@
 #include <QResource>
 #include <algorithm>
 
+#include "render/scene/labels.h"
+
 namespace fluxscope {
 namespace {
 
 const QRectF unitSquare(0, 0, 1, 1);
-
-// Rings of longitude and latitude, in the format that resources/extract.py describes.
-Lines landRings(bool fine) {
-    QDataStream words(
-        QResource(fine ? ":/coast/land_fine.bin" : ":/coast/land_coarse.bin").uncompressedData());
-    words.setByteOrder(QDataStream::LittleEndian);
-    Lines rings;
-    while (!words.atEnd()) {
-        quint16 count = 0;
-        words >> count;
-        QPolygonF& ring = rings.emplace_back();
-        for (qint16 lon = 0, lat = 0; ring.size() < count;) {
-            words >> lon >> lat;
-            ring << QPointF(lon, lat) * (180.0 / 32767);
-        }
-    }
-    return rings;
-}
 
 // The line on the chart: once for each turn of the Earth at which it may show.
 Lines charted(const Chart& chart, const QPolygonF& lonLats) {
@@ -85,13 +69,6 @@ Lines traced(const Chart& chart, const QPolygonF& corners) {
 }
 
 std::vector<GraticuleLine> graticuleOf(const Chart& chart) {
-    const auto spacingFor = [](double span) {
-        for (const double spacing :
-             {0.001, 0.002, 0.005, 0.01, 0.02, 0.05, 0.1, 0.2, 0.5, 1., 2., 5., 10., 15.}) {
-            if (span / spacing <= 8) return spacing;
-        }
-        return 30.0;
-    };
     const LonLat middle = chart.placeAt({0.5, 0.5});
     const QPointF size = chart.sizeDegrees();
     const double reach = chart.isLonLat() ? size.y() / 2 : std::hypot(size.x(), size.y()) / 2;
@@ -101,8 +78,8 @@ std::vector<GraticuleLine> graticuleOf(const Chart& chart) {
         chart.isLonLat() ? size.x() / 2
                          : std::min(reach / std::cos(std::max(north, -south) * radiansPerDegree), 180.0);
     const double lonSpacing =
-        spacingFor(chart.isLonLat() ? size.x() : size.x() / std::cos(middle.lat * radiansPerDegree));
-    const double latSpacing = spacingFor(size.y());
+        graticuleSpacing(chart.isLonLat() ? size.x() : size.x() / std::cos(middle.lat * radiansPerDegree), 8);
+    const double latSpacing = graticuleSpacing(size.y(), 8);
 
     std::vector<GraticuleLine> lines;
     for (int n = std::ceil((middle.lon - lonReach) / lonSpacing); n * lonSpacing < middle.lon + lonReach;
@@ -119,12 +96,28 @@ std::vector<GraticuleLine> graticuleOf(const Chart& chart) {
     return lines;
 }
 
-// The polygons are cut along the dateline and closed at the south pole; neither is a coast.
-bool isCut(QPointF from, QPointF to) {
-    return (std::abs(from.x()) > 179.99 && std::abs(to.x()) > 179.99) || (from.y() < -89.9 && to.y() < -89.9);
+}  // namespace
+
+Lines landRings(bool fine) {
+    QDataStream words(
+        QResource(fine ? ":/coast/land_fine.bin" : ":/coast/land_coarse.bin").uncompressedData());
+    words.setByteOrder(QDataStream::LittleEndian);
+    Lines rings;
+    while (!words.atEnd()) {
+        quint16 count = 0;
+        words >> count;
+        QPolygonF& ring = rings.emplace_back();
+        for (qint16 lon = 0, lat = 0; ring.size() < count;) {
+            words >> lon >> lat;
+            ring << QPointF(lon, lat) * (180.0 / 32767);
+        }
+    }
+    return rings;
 }
 
-}  // namespace
+bool isCutOfLand(QPointF from, QPointF to) {
+    return (std::abs(from.x()) > 179.99 && std::abs(to.x()) > 179.99) || (from.y() < -89.9 && to.y() < -89.9);
+}
 
 QSize textureSizeFor(const Chart& chart) {
     const int side = chart.sizeDegrees().x() > 180 ? 4096 : 2048;
@@ -146,7 +139,7 @@ MapArt drawMapArt(const Chart& chart, QColor landColour, QColor seaColour) {
             land.addPolygon(copy);
             if (insideOut) land.addRect(unitSquare);
             for (qsizetype n = 1; n < ring.size(); ++n) {
-                if (!isCut(ring[n - 1], ring[n])) appendClipped(art.coasts, copy[n - 1], copy[n]);
+                if (!isCutOfLand(ring[n - 1], ring[n])) appendClipped(art.coasts, copy[n - 1], copy[n]);
             }
         }
     }

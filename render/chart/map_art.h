@@ -27,6 +27,11 @@ struct MapArt {
     std::vector<GraticuleLine> graticule;
 };
 
+// Rings of longitude and latitude, from the files that resources/extract.py describes.
+Lines landRings(bool fine);
+// They are cut along the dateline and closed at the south pole; neither is a coast.
+bool isCutOfLand(QPointF from, QPointF to);
+
 QSize textureSizeFor(const Chart& chart);
 MapArt drawMapArt(const Chart& chart, QColor landColour, QColor seaColour);
 

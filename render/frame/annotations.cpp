@@ -4,6 +4,7 @@
 #include <QPainterPath>
 #include <algorithm>
 
+#include "render/figure/canvas.h"
 #include "render/scene/colour_map.h"
 #include "render/scene/labels.h"
 #include "render/scene/palette.h"
@@ -15,11 +16,12 @@ constexpr double margin = 16;
 
 class Annotator {
 public:
-    Annotator(QImage& image, const Annotations& annotations)
+    Annotator(const Annotations& annotations, QSizeF size, QPainter& painter, const QString& family)
         : in_(annotations),
           palette_(paletteFor(annotations.scene.dark)),
-          size_(image.deviceIndependentSize()),
-          painter_(&image) {
+          size_(size),
+          painter_(painter),
+          canvas_{{13, family}, painter, 1, palette_} {
         painter_.setRenderHints(QPainter::Antialiasing | QPainter::TextAntialiasing);
     }
 
@@ -38,9 +40,9 @@ public:
 
     void drawHeading() {
         double y = margin;
-        if (in_.timeline && !in_.setting.timeAsHeight) {
-            y = write(dateLabel(*in_.timeline, in_.scene.time), {margin, y}, Qt::AlignLeft | Qt::AlignTop, 19,
-                      palette_.text)
+        if (in_.timeline && in_.hasDate && !in_.setting.timeAsHeight) {
+            y = write(dateLabel(*in_.timeline->info().time, in_.scene.time), {margin, y},
+                      Qt::AlignLeft | Qt::AlignTop, 19, palette_.text)
                     .bottom();
         }
         write(QString::fromStdString(in_.scene.caption), {margin, y}, Qt::AlignLeft | Qt::AlignTop, 13,
@@ -72,9 +74,8 @@ public:
             const QRectF bar(left, size_.height() - 38, width, 10);
             const QString level = (in_.setting.view == ViewKind::Map ? " at " : ", slice at ") + legend.level;
             const QString title = legend.title + (legend.level.isEmpty() ? "" : level);
-            boxOf(title, {}, Qt::AlignCenter, 13);
-            write(painter_.fontMetrics().elidedText(title, Qt::ElideMiddle, qRound(width + gap - 8)),
-                  {bar.center().x(), bar.top() - 5}, Qt::AlignHCenter | Qt::AlignBottom, 13, palette_.text);
+            write(canvas_.fitted(title, width + gap - 8), {bar.center().x(), bar.top() - 5},
+                  Qt::AlignHCenter | Qt::AlignBottom, 13, palette_.text);
             legend.colourMap.empty() ? drawFluxKey(bar) : drawColourBar(legend, bar);
             left += width + gap;
         }
@@ -138,9 +139,9 @@ public:
             drawTick(label, at, at + eye.right * (0.01F * side));
         };
         if (setting.timeAsHeight && in_.timeline) {
-            const int count = static_cast<int>(in_.timeline->steps.size());
+            const int count = static_cast<int>(in_.timeline->info().stepCount());
             for (int step = 0; step < count; step += count / 6 + 1)
-                tick(dateLabel(*in_.timeline, step), 1 - (step + 0.5) / count);
+                tick(dateLabel(*in_.timeline->info().time, step), 1 - (step + 0.5) / count);
         }
         if (!setting.hasLevels()) return;
         std::vector<double> depths = roundTicks({setting.topM, setting.deepestM}, 3);
@@ -155,27 +156,16 @@ public:
     }
 
 private:
-    QRectF boxOf(const QString& text, QPointF anchor, Qt::Alignment alignment, int pixels) {
-        QFont font(fontFamily);
-        font.setPixelSize(pixels);
-        painter_.setFont(font);
-        return painter_.boundingRect(QRectF(anchor, QSizeF(0, 0)), alignment | Qt::TextSingleLine, text);
+    QRectF boxOf(const QString& text, QPointF anchor, Qt::Alignment alignment, int pixels) const {
+        return canvas_.scaled(pixels / canvas_.em).boxOf(text, anchor, alignment);
     }
 
     // With a halo of the background, so that it can be read over data.
     QRectF write(const QString& text, QPointF anchor, Qt::Alignment alignment, int pixels,
                  const QColor& colour) {
-        const QRectF box = boxOf(text, anchor, alignment, pixels);
-        const int flags = Qt::TextSingleLine | Qt::TextDontClip;
-        QColor halo = palette_.background;
-        halo.setAlpha(170);
-        painter_.setPen(halo);
-        for (const QPointF shift : {QPointF(-1, 0), QPointF(1, 0), QPointF(0, -1), QPointF(0, 1)})
-            painter_.drawText(box.translated(shift), flags, text);
         painter_.setPen(colour);
-        painter_.drawText(box, flags, text);
-        taken_.push_back(box);
-        return box;
+        return taken_.emplace_back(canvas_.write(
+            text, anchor, alignment, {.scale = pixels / canvas_.em, .halo = true, .colour = colour}));
     }
 
     bool isFree(const QRectF& box) const {
@@ -234,18 +224,18 @@ private:
     const Annotations& in_;
     Palette palette_;
     QSizeF size_;
-    QPainter painter_;
+    QPainter& painter_;
+    Canvas canvas_;
     std::vector<QRectF> taken_;
 };
 
 }  // namespace
 
-void annotate(QImage& image, const Annotations& annotations) {
-    Annotator annotator(image, annotations);
+void annotate(const Annotations& annotations, QSizeF size, QPainter& painter, const QString& family) {
+    Annotator annotator(annotations, size, painter, family);
     annotator.drawOutlines();
     const bool globeFillsPicture =
-        annotations.setting.space.globe &&
-        annotations.viewpoint.placeAt({image.deviceIndependentSize().width() / 2, 30});
+        annotations.setting.space.globe && annotations.viewpoint.placeAt({size.width() / 2, 30});
     if (globeFillsPicture || annotations.scene.camera().zoom > 1.2) annotator.drawBands();
     annotator.drawHeading();
     annotator.drawLegends();

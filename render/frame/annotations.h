@@ -11,16 +11,17 @@
 namespace fluxscope {
 
 struct Annotations {
-    const Scene& scene;
-    const Setting& setting;
-    const Viewpoint& viewpoint;
-    const MapArt* art;         // may be null
-    const TimeAxis* timeline;  // may be null
+    Scene scene;
+    Setting setting;
+    Viewpoint viewpoint;
+    std::shared_ptr<const MapArt> art;  // may be null
+    FieldPtr timeline;                  // may be null
     std::vector<Legend> legends;
     QString remark;  // such as that the data are coarse
+    bool hasDate = true;
 };
 
-// The image has its device pixel ratio set.
-void annotate(QImage& image, const Annotations& annotations);
+// `size` is the picture's, in device-independent pixels.
+void annotate(const Annotations& annotations, QSizeF size, QPainter& painter, const QString& family);
 
 }  // namespace fluxscope

@@ -3,6 +3,7 @@
 
 #include <QImage>
 #include <QPointF>
+#include <functional>
 #include <memory>
 #include <optional>
 #include <string>
@@ -36,6 +37,8 @@ struct LayerStatus {
 
 struct Frame {
     QImage image;
+    // If it was asked for bare: paints its words and scales, in device-independent pixels.
+    std::function<void(QPainter&, const QString& fontFamily)> annotate;
     std::shared_ptr<const Picker> picker;  // null while there is nothing to draw
     std::vector<LayerStatus> layers;       // one for each of the scene's
     bool hasData = false;                  // every layer shows the scene's time, at least coarsely

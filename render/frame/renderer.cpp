@@ -1,6 +1,7 @@
 #include "render/frame/renderer.h"
 
 #include <QElapsedTimer>
+#include <QPainter>
 #include <algorithm>
 
 #include "data/core/memory.h"
@@ -134,7 +135,9 @@ Frame Renderer::State::draw(const Scene& scene, std::span<const SourcePtr> sourc
             // While a source opens, what its first picture would wait for: shaders, buffers and fonts.
             opaque.warmUp(request.size);
             const Setting box;
-            annotate(frame.image, {scene, box, Viewpoint(box, {}, request.size), nullptr, nullptr, {}, "0"});
+            QPainter painter(&frame.image);
+            annotate({scene, box, Viewpoint(box, {}, request.size), nullptr, nullptr, {}, "0"}, request.size,
+                     painter, fontFamily);
         }
         frame.image.fill(paletteFor(scene.dark).background);
         frame.image.setDevicePixelRatio(request.pixelRatio);
@@ -163,13 +166,25 @@ Frame Renderer::State::draw(const Scene& scene, std::span<const SourcePtr> sourc
         feed.send();
         if (!waits) break;
         throwFirstError(frame.layers);
-        cache.waitForWanted();
+        cache.waitForWanted(request.stop);
     } while (!frame.isFinal);
 
     frame.image = paint(scene, setting, *viewpoint, gathering, request);
-    annotate(frame.image, {scene, setting, *viewpoint, gathering.scenery.art.get(),
-                           timeline ? &*timeline->info().time : nullptr, legendsOf(gathering.layers),
-                           frame.isCoarse || !frame.hasData ? QString::fromStdString(frame.detail) : ""});
+    const Annotations annotations = {
+        scene,
+        setting,
+        *viewpoint,
+        gathering.scenery.art,
+        timeline,
+        legendsOf(gathering.layers),
+        frame.isCoarse || !frame.hasData ? QString::fromStdString(frame.detail) : "",
+        request.hasDate};
+    if (request.isBare) {
+        frame.annotate = std::bind_front(annotate, annotations, frame.image.deviceIndependentSize());
+    } else {
+        QPainter painter(&frame.image);
+        annotate(annotations, frame.image.deviceIndependentSize(), painter, fontFamily);
+    }
     frame.picker = viewpoint;
 
     if (setting.hasLevels()) frame.exaggeration = setting.exaggeration;
@@ -194,13 +209,14 @@ QImage Renderer::State::paint(const Scene& scene, const Setting& setting, const 
                  .samplesPerVoxel = isDragged ? static_cast<float>(scale) * 0.8F
                                     : moves   ? 0.8F
                                               : 1.5F};
-    OpaqueShot opaqueShot = {gathering.scenery.drawables,
-                             shot.eye,
-                             viewpoint.nearDepth(),
-                             viewpoint.farDepth(),
-                             paletteFor(scene.dark).background,
-                             static_cast<float>(std::max(std::round(request.pixelRatio * scale), 1.0)),
-                             !isDragged && 1.0 * pixels.width() * pixels.height() < 1e7};
+    OpaqueShot opaqueShot = {
+        gathering.scenery.drawables,
+        shot.eye,
+        viewpoint.nearDepth(),
+        viewpoint.farDepth(),
+        request.background.isValid() ? request.background : paletteFor(scene.dark).background,
+        static_cast<float>(std::max(std::round(request.pixelRatio * scale), 1.0)),
+        !isDragged && 1.0 * pixels.width() * pixels.height() < 1e7};
     bool hasSheet = false;
     for (const Contribution& layer : gathering.layers) {
         opaqueShot.drawables.insert(opaqueShot.drawables.end(), layer.drawables.begin(),

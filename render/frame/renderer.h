@@ -5,6 +5,7 @@
 #include <functional>
 #include <memory>
 #include <span>
+#include <stop_token>
 
 #include "data/source/source.h"
 #include "render/frame/frame.h"
@@ -23,6 +24,10 @@ struct FrameRequest {
     QSize size;  // in device pixels
     double pixelRatio = 1;
     Quality quality = Quality::Final;
+    bool isBare = false;  // see Frame::annotate
+    bool hasDate = true;
+    QColor background;     // the palette's if invalid
+    std::stop_token stop;  // ends the wait for data
 };
 
 struct CacheState {

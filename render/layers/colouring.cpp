@@ -114,17 +114,6 @@ std::vector<float> histogramOf(std::span<const float> sample, Range range) {
     return counts;
 }
 
-double opacityAt(std::span<const OpacityPoint> curve, double position) {
-    if (curve.empty()) return 1;
-    const auto after =
-        std::ranges::find_if(curve, [&](const OpacityPoint& point) { return point.position > position; });
-    if (after == curve.begin()) return after->opacity;
-    const auto before = after - 1;
-    if (after == curve.end()) return before->opacity;
-    return std::lerp(before->opacity, after->opacity,
-                     (position - before->position) / (after->position - before->position));
-}
-
 std::vector<Quad> transferOf(const Layer& layer, double extinction) {
     const ColourMap& colours = colourMap(layer.colourMap);
     std::vector<Quad> table(transferEntries);

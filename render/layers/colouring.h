@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "render/layers/drawer.h"
+#include "render/scene/film.h"
 
 namespace fluxscope {
 
@@ -24,9 +25,6 @@ std::optional<Range> colourRange(const DrawContext& context, const FieldPtr& fie
 std::optional<Range> standInRange(const DrawContext& context, std::span<const float> sample);
 
 std::vector<float> histogramOf(std::span<const float> sample, Range range);
-
-// The opacity curve at a share of the colour range.
-double opacityAt(std::span<const OpacityPoint> curve, double position);
 
 // transferEntries entries, with `extinction` where the opacity curve is at 1.
 std::vector<Quad> transferOf(const Layer& layer, double extinction);

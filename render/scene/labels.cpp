@@ -1,6 +1,7 @@
 #include "render/scene/labels.h"
 
 #include <QRegularExpression>
+#include <array>
 #include <cmath>
 
 #include "data/units/carbon_flux.h"
@@ -17,6 +18,12 @@ QString degreesLabel(double degrees, int decimals, const char* hemisphere) {
 
 }  // namespace
 
+QString raised(const QString& digits) {
+    QString text;
+    for (const QChar c : digits) text += c == '-' ? QChar(u'⁻') : QStringView(u"⁰¹²³⁴⁵⁶⁷⁸⁹")[c.digitValue()];
+    return text;
+}
+
 QString typesetUnits(const std::string& units) {
     static const QRegularExpression celsius("^(deg(rees?)?[ _]?C(elsius)?|celsius)(?= |$)",
                                             QRegularExpression::CaseInsensitiveOption);
@@ -27,12 +34,8 @@ QString typesetUnits(const std::string& units) {
         .replace(QRegularExpression(R"(\bu(?=atm|mol|g\b))"), "µ")
         .replace("CO2", "CO₂")
         .replace("1e-3", "10⁻³");
-    for (auto match = power.match(text); match.hasMatch(); match = power.match(text)) {
-        QString raised;
-        for (const QChar c : match.captured(1))
-            raised += c == '-' ? QChar(u'⁻') : QStringView(u"⁰¹²³⁴⁵⁶⁷⁸⁹")[c.digitValue()];
-        text.replace(match.capturedStart(), match.capturedLength(), raised);
-    }
+    for (auto match = power.match(text); match.hasMatch(); match = power.match(text))
+        text.replace(match.capturedStart(), match.capturedLength(), raised(match.captured(1)));
     return text;
 }
 
@@ -50,6 +53,40 @@ QString titleOf(const FieldInfo& field, size_t longestName) {
                                                                       : title;
 }
 
+QString columnTitle(const std::string& column) {
+    static constexpr auto spellings =
+        std::to_array<std::pair<const char*, const char*>>({{" TgC per yr ", " (Tg C/yr) "},
+                                                            {" TgC ", " (Tg C) "},
+                                                            {" km2 ", " (km²) "},
+                                                            {" km3 ", " (km³) "},
+                                                            {" km ", " (km) "},
+                                                            {" Sv ", " (Sv) "},
+                                                            {" cm per h ", " (cm/h) "},
+                                                            {" mmol per m3 ", " (mmol/m³) "},
+                                                            {" percent per yr ", " % per year "},
+                                                            {" percent ", " (%) "},
+                                                            {" pco2 ", " pCO₂ "},
+                                                            {" fco2 ", " fCO₂ "},
+                                                            {" xco2 ", " xCO₂ "},
+                                                            {" ph ", " pH "},
+                                                            {" sst ", " SST "},
+                                                            {" dic ", " DIC "},
+                                                            {" doc ", " DOC "},
+                                                            {" cdom ", " CDOM "},
+                                                            {" rmse ", " RMSE "},
+                                                            {" fdr ", " FDR "},
+                                                            {" mesaa ", " MeSAA-type pCO₂ "},
+                                                            {" hovmoller ", " Hovmöller "},
+                                                            {" var ", " variable "},
+                                                            {" expr ", " formula "},
+                                                            {" calc ", " calculator "}});
+    QString title = " " + QString::fromStdString(column).replace('_', ' ').replace('-', ' ') + " ";
+    for (const auto& [from, to] : spellings) title.replace(from, to);
+    title = title.trimmed();
+    const bool keepsCase = title.size() < 2 || !title[1].isLower();
+    return keepsCase ? title : title.left(1).toUpper() + title.mid(1);
+}
+
 QString numberLabel(double value, int significantDigits) {
     return QString::number(value + 0.0, 'g', significantDigits).replace('-', u'−');
 }
@@ -63,6 +100,12 @@ QString latitudeLabel(double degrees, int decimals) {
     return degreesLabel(degrees, decimals, degrees == 0 ? "" : degrees > 0 ? "N" : "S");
 }
 
+QString levelLabel(const FieldInfo& field, std::optional<double> depthM) {
+    if (field.levelCount() < 2) return {};
+    return !depthM && field.terrainLevels > 0 ? "the top level"
+                                              : numberLabel(depthM.value_or(field.depth->depthsM[0])) + " m";
+}
+
 QString dateLabel(const TimeAxis& axis, double step) {
     if (!axis.hasEpoch) return "Day " + numberLabel(secondsAt(axis, step) / secondsPerDay, 6);
     const std::vector<TimeStep>& steps = axis.steps;
@@ -74,6 +117,14 @@ QString dateLabel(const TimeAxis& axis, double step) {
     if (spacing > 27 * secondsPerDay) return day.chopped(3);
     if (steps.size() == 1 && spacing == secondsPerDay) return day;
     return spacing > 2 * secondsPerDay ? day : day + " " + iso.section('T', 1).left(5);
+}
+
+double graticuleSpacing(double span, int count) {
+    for (const double spacing :
+         {0.001, 0.002, 0.005, 0.01, 0.02, 0.05, 0.1, 0.2, 0.5, 1., 2., 5., 10., 15.}) {
+        if (span / spacing <= count) return spacing;
+    }
+    return 30;
 }
 
 std::vector<double> roundTicks(Range range, int count) {

@@ -16,14 +16,26 @@ QString typesetUnits(const std::string& units);
 // "Potential temperature (°C)".
 QString titleOf(const FieldInfo& field, size_t longestName = 42);
 
+// "net_TgC_per_yr" as "Net (Tg C/yr)".
+QString columnTitle(const std::string& column);
+
+// Digits and minus signs as superscripts.
+QString raised(const QString& digits);
+
 // With a true minus sign.
 QString numberLabel(double value, int significantDigits = 4);
 
 QString longitudeLabel(double degrees, int decimals = -1);  // -1 for as many as it has
 QString latitudeLabel(double degrees, int decimals = -1);
 
+// "100 m"; empty for a field with one level. Without a depth, of the top level.
+QString levelLabel(const FieldInfo& field, std::optional<double> depthM);
+
 // At a fractional step, as precise as the spacing of the steps deserves.
 QString dateLabel(const TimeAxis& axis, double step);
+
+// In degrees, and at most 30: the least round one that gives no more than `count` lines.
+double graticuleSpacing(double span, int count);
 
 // About `count` round numbers within the range.
 std::vector<double> roundTicks(Range range, int count);

@@ -12,9 +12,9 @@
 #include "app/window/analysis/analysis_tab.h"
 #include "app/window/analysis/result_map.h"
 #include "app/window/analysis/result_plot.h"
-#include "app/window/analysis/result_table.h"
 #include "app/window/widgets/notice.h"
 #include "data/core/text.h"
+#include "render/scene/labels.h"
 #include "tests/analysis/made_fields.h"
 #include "tests/app/driver.h"
 
@@ -115,10 +115,7 @@ class PanelsTest : public QObject {
     Q_OBJECT
 
 private slots:
-    void initTestCase() {
-        QCoreApplication::setAttribute(Qt::AA_DontUseNativeDialogs);
-        qputenv("XDG_CONFIG_HOME", scratchPath("settings").c_str());
-    }
+    void initTestCase() { QCoreApplication::setAttribute(Qt::AA_DontUseNativeDialogs); }
 
     void eachPanelShowsWhatItsCommandGives_data() {
         QTest::addColumn<QString>("shown");
@@ -237,9 +234,8 @@ private slots:
         panels.result();
         panels.settled();
         auto* plot = static_cast<ResultPlot*>(panels.find("plot"));
-        const QPoint point = plot->pointOfTime(12 * 2001 + 6.5);
-        QWidget* canvas = plot->childAt(point);
-        QTest::mouseClick(canvas, Qt::LeftButton, {}, canvas->mapFrom(plot, point));
+        plot->repaint();
+        QTest::mouseClick(plot, Qt::LeftButton, {}, plot->pointOfTime(12 * 2001 + 6.5));
         QCOMPARE(panels.scene().time, 18.0);
         const auto* map = static_cast<ResultMap*>(panels.find("map"));
         QTRY_VERIFY(map->isSettled() && map->picture()->step == 18);

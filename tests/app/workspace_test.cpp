@@ -90,7 +90,7 @@ private slots:
 
     void aBadWorkspaceIsRefusedWithItsCause() {
         CHECK_CONTAINS(faultOf("{\"fluxscopeWorkspace\": 1, "), "bad.fluxscope is not a valid workspace");
-        CHECK_CONTAINS(faultOf(R"({"fluxscopeWorkspace": 2})"), "newer Fluxscope");
+        CHECK_CONTAINS(faultOf(R"({"fluxscopeWorkspace": 3})"), "newer Fluxscope");
         CHECK_CONTAINS(faultOf(R"({"fluxscopeWorkspace": 1, "scene": {"view": "cube"}})"), "map, globe, box");
         CHECK_CONTAINS(faultOf(R"({"fluxscopeWorkspace": 1, "scene": {"layers": [{"source": 3}]}})"),
                        "a layer's source is 3");

@@ -9,8 +9,10 @@
 namespace fluxscope::test {
 namespace {
 
-// No test, nor any program that it starts, writes into the user's cache.
-const bool ownCache = qputenv("XDG_CACHE_HOME", FLUXSCOPE_TEST_CACHE);
+// No test, nor any program that it starts, writes into the user's own folders.
+const bool ownFolders = qputenv("XDG_CACHE_HOME", FLUXSCOPE_TEST_CACHE) &&
+                        qputenv("XDG_STATE_HOME", scratchPath("state").c_str()) &&
+                        qputenv("XDG_CONFIG_HOME", scratchPath("config").c_str());
 
 }  // namespace
 

@@ -1,8 +1,8 @@
 #include <QTabWidget>
 
 #include "app/window/analysis/analysis_tab.h"
-#include "app/window/analysis/result_table.h"
 #include "app/window/panels/panels.h"
+#include "render/scene/labels.h"
 
 namespace fluxscope {
 namespace {
@@ -17,9 +17,7 @@ public:
         connect(&studio, &Studio::changed, this, &AnalysesPanel::follow);
         connect(this, &QTabWidget::currentChanged, &studio, &Studio::selectAnalysis);
         connect(this, &QTabWidget::tabCloseRequested, this, [this](int index) {
-            studio_.document.edit([index](Workspace& workspace) {
-                workspace.analyses.erase(workspace.analyses.begin() + index);
-            });
+            studio_.document.edit([index](Workspace& workspace) { removeAnalysis(workspace, index); });
         });
     }
 

@@ -4,7 +4,6 @@
 #include <QComboBox>
 #include <QToolButton>
 
-#include "app/window/analysis/result_table.h"
 #include "app/window/model/task.h"
 #include "app/window/panels/panels.h"
 #include "app/window/widgets/file_dialogs.h"

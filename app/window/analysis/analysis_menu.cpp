@@ -4,10 +4,10 @@
 #include <QMenu>
 #include <QToolBar>
 
-#include "app/window/analysis/result_table.h"
 #include "app/window/model/edits.h"
 #include "app/window/widgets/view_widget.h"
 #include "data/core/text.h"
+#include "render/scene/labels.h"
 
 namespace fluxscope {
 namespace {

@@ -37,19 +37,6 @@ QString headlineOf(const Table& table) {
     return "All rows: " + terms.join(",  ");
 }
 
-// Null if none of its variables has one.
-const TimeAxis* timeAxisOf(const Source& source, const Analysis& analysis) {
-    const TimeAxis* axis = nullptr;
-    for (const FieldPtr& field : source.fields) {
-        const bool isOwn =
-            analysis.arguments.contains("var") && analysis.arguments.at("var") == field->info().name;
-        if (isOwn || (!axis && field->info().time))
-            axis = field->info().time ? &*field->info().time : nullptr;
-        if (isOwn) break;
-    }
-    return axis;
-}
-
 bool has(const Operation& operation, const std::string& option) {
     return std::ranges::count(operation.parameters, option, &Parameter::name) > 0;
 }
@@ -92,10 +79,8 @@ AnalysisTab::AnalysisTab(Studio& studio, int index)
 
 QWidget* AnalysisTab::makeButtons() {
     const auto button = [this](const QString& text, bool isOffered, const auto& action) {
-        auto* made = new QPushButton(text, this);
-        made->setObjectName(text);
-        made->setVisible(isOffered);
-        connect(made, &QPushButton::clicked, this, action);
+        QPushButton* made = fluxscope::button(text, this, action);
+        if (!isOffered) made->hide();
         return made;
     };
     busy_ = sideBySide({progress_, button("Cancel", true, [this] {
@@ -118,6 +103,7 @@ QWidget* AnalysisTab::makeButtons() {
                                askWhereToSave(this, "Save the maps", "NetCDF (*.nc)",
                                               [this](const QString& file) { exportTo(file, true); });
                            }),
+                    button("Add to figure", !onlyWrites(operation_), [this] { addToFigure(); }),
                     button("Export…", true,
                            [this, formats] {
                                askWhereToSave(this, "Export the result", formats,
@@ -129,15 +115,14 @@ QWidget* AnalysisTab::makeButtons() {
     // Opening a workspace, or editing a form, must not write anything by itself.
     QWidget* bar = sideBySide({headline_, busy_, followsCursor_, followsTime_,
                                button("Run", onlyWrites(operation_), [this] { run(); }), actions_});
-    // These give one picture for all their steps, so they can give it for the step on show.
-    const bool isOfOneTime = isOneOf(operation_.name, {"profile", "section", "zonal", "histogram"});
-    followsTime_->setVisible(isOfOneTime || isOneOf(operation_.name, {"transport", "transport-map"}));
+    followsTime_->setVisible(isOfOneTime(operation_.name) ||
+                             isOneOf(operation_.name, {"transport", "transport-map"}));
     followsCursor_->setVisible(has(operation_, "at"));
     for (QPushButton* box : {followsCursor_, followsTime_}) {
         box->setObjectName(box->text());
         box->setCheckable(true);
         box->setStyleSheet(":checked { background: palette(highlight); color: palette(highlighted-text); }");
-        box->setChecked(box == followsTime_ && isOfOneTime);
+        box->setChecked(box == followsTime_ && isOfOneTime(operation_.name));
         connect(box, &QPushButton::toggled, this, &AnalysisTab::catchUp);
     }
     static_cast<QBoxLayout*>(bar->layout())->setStretch(0, 1);
@@ -153,11 +138,8 @@ Invocation AnalysisTab::wanted() const {
         replaceShape(own, {DrawnShape::Kind::Point, {*cursor_}, "at"});
     const TimeAxis* axis = source_ ? timeAxisOf(*source_, own) : nullptr;
     const std::optional<double> months = studio_.monthsNow();
-    if (followsTime_->isChecked() && axis && months) {
-        const int step = nearestStep(*axis, *months);
-        own.arguments.try_emplace("time", axis->hasEpoch ? timeText(*axis, axis->steps[step].instant)
-                                                         : "step:" + std::to_string(step));
-    }
+    if (followsTime_->isChecked() && axis && months)
+        own.arguments.try_emplace("time", stepText(*axis, nearestStep(*axis, *months)));
     invocation.arguments = own.arguments;
     return invocation;
 }
@@ -258,6 +240,16 @@ void AnalysisTab::exportTo(const QString& file, bool opens) {
     showProgress();
 }
 
+void AnalysisTab::addToFigure() {
+    const bool isOfAllSteps =
+        isOfOneTime(operation_.name) && !followsTime_->isChecked() && !analysis().arguments.contains("time");
+    for (Panel panel : view_->panels()) {
+        panel.analysis = index_;
+        panel.time = isOfAllSteps ? "all" : "";
+        Q_EMIT studio_.wantsPanel(panel);
+    }
+}
+
 void AnalysisTab::addAsVariables() {
     studio_.document.edit([this](Workspace& workspace) {
         std::map<std::string, std::string>& overrides = workspace.sources[analysis().source].overrides;
@@ -266,7 +258,7 @@ void AnalysisTab::addAsVariables() {
             const auto [name, formula] = splitDefinition(text);
             overrides[name + ".formula"] = formula;
             for (const char* attribute : {"units", "positive"}) {
-                if (shown_.arguments.contains(attribute))
+                if (shown_.arguments.contains(attribute) && shown_.arguments["expr"].ends_with(text))
                     overrides[name + "." + attribute] = shown_.arguments[attribute];
             }
         }

@@ -48,6 +48,7 @@ private:
     void display(const std::shared_ptr<const Result>& result, const std::optional<Error>& error);
     void showProgress();
     void exportTo(const QString& file, bool opens);
+    void addToFigure();
     void addAsVariables();
 
     Studio& studio_;

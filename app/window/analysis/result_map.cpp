@@ -4,118 +4,51 @@
 #include <QComboBox>
 #include <QPainter>
 
-#include "data/core/text.h"
-#include "data/field/derived.h"
-#include "render/chart/resampler.h"
-#include "render/layers/colouring.h"
-#include "render/scene/colour_map.h"
-#include "render/scene/defaults.h"
+#include "analysis/operation/selection.h"
+#include "app/window/analysis/result_plot.h"
+#include "render/figure/colour_bar.h"
 #include "render/scene/labels.h"
-#include "render/scene/palette.h"
-#include "render/scene/timeline.h"
 
 namespace fluxscope {
 namespace {
 
 using Picture = ResultMap::Picture;
 
-Range rangeOf(const FieldInfo& info, std::span<const float> values) {
-    const size_t flags = split(info.attribute("flag_meanings")).size();
-    if (flags > 1) return {0, flags - 1.0};
-    if (info.name == "correlation") return {-1, 1};
-    if (isOneOf(info.name, {"p_value", "q_value"})) return {0, 1};
-    const std::vector<float> sample = sortedSample(values);
-    return sample.empty() ? Range() : robustRange(sample, isSigned(info));
-}
-
-// What `last` has that still holds is kept: its coasts, and for the same map its range.
-std::shared_ptr<const Picture> pictureOf(const std::vector<FieldPtr>& maps, const FieldPtr& field, int step,
-                                         bool dark, const Picture* last) {
-    const FieldInfo& info = field->info();
-    const auto picture = std::make_shared<Picture>(field, step, Chart::around(*info.grid), nullptr, dark);
-    const QSize lattice = latticeFor(picture->chart, *info.grid, 720, 4);
-    const auto resampler = Resampler::shared(picture->chart, info.grid, lattice);
-    const auto nodesOf = [&](const FieldPtr& map) {
-        std::vector<float> nodes(resampler->nodeCount());
-        resampler->read(*derivedField(map->info(), std::bind_front(&Field::read, map)), step, 0,
-                        Resampler::Method::Nearest, nodes);
-        return nodes;
-    };
-    const std::vector<float> values = nodesOf(field);
-    for (const FieldPtr& other : maps) {
-        const std::string& name = other->info().name;
-        if (name == "significant" && isOneOf(info.name, {"slope", "slope_percent", "correlation"}))
-            picture->significant = nodesOf(other);
-        if (info.name == "transport" && name.starts_with("transport_"))
-            picture->arrows[name.ends_with("east") ? 0 : 1] = nodesOf(other);
-    }
-    const Palette colours = paletteFor(dark);
-    const bool hasArt = last && last->chart == picture->chart && last->dark == dark;
-    picture->art =
-        hasArt ? last->art
-               : std::make_shared<const MapArt>(drawMapArt(picture->chart, colours.land, colours.noData));
-    picture->range = last && last->field == field ? last->range : rangeOf(info, values);
-    picture->cells = QImage(lattice, QImage::Format_ARGB32);
-    const ColourMap& shades = colourMap(colourMapFor(info));
-    std::ranges::transform(values, reinterpret_cast<uint32_t*>(picture->cells.bits()),
-                           [&](float value) { return colourAt(shades, picture->range, value); });
+// What `last` has that still holds is kept: its coasts, and for the same map its scales.
+Picture painted(Picture picture, const std::vector<FieldPtr>& maps, const Picture* last, const QFont& font,
+                double ratio, const Progress& progress) {
+    const FieldInfo& info = picture.field->info();
+    const Panel panel = panelOfMap(maps, info.name);
+    picture.base = last && areAlike(*last->field->info().grid, *info.grid)
+                       ? last->base
+                       : std::make_shared<const MapBase>(panel.map, *info.grid);
+    const MapDrawing drawing(
+        panel, picture.base, mapLayersOf(panel, [&](const std::string& name) {
+            const FieldPtr map =
+                *std::ranges::find(maps, name, [](const FieldPtr& each) { return each->info().name; });
+            return MapValues(*mapAt(map, {}), {picture.step, picture.step}, picture.base->frame);
+        }));
+    picture.scales =
+        last && last->field == picture.field ? last->scales : scalesOf(panel, drawing, drawing.samples);
+    picture.image = blankImage(picture.size * ratio, QImage::Format_ARGB32_Premultiplied);
+    picture.image.setDevicePixelRatio(ratio);
+    QPainter painter(&picture.image);
+    Canvas canvas = canvasOn(painter, font, picture.dark, ratio);
+    canvas.em *= 0.85;
+    canvas.progress = progress;
+    const double bar = standingBarWidth(canvas, *picture.scales.colours, false);
+    const QRectF area(4, 2, picture.size.width() - bar - 8, picture.size.height() - canvas.lineHeight() - 4);
+    const QRectF frame = drawing.paint(canvas, area, picture.scales);
+    paintStandingBar(canvas, *picture.scales.colours,
+                     {std::min(frame.right() + 2 * canvas.em, area.right()), area.top(), bar, area.height()},
+                     false);
+    QStringList words = {info.stepCount() > 1 ? dateLabel(*info.time, picture.step) : "",
+                         levelLabel(info, {}), panel.stipple.empty() ? "" : "Dots: significant"};
+    words.removeAll("");
+    canvas.write(words.join(" · "), {frame.center().x(), area.bottom()}, Qt::AlignHCenter,
+                 {.colour = canvas.colours.mutedText});
+    painter.end();
     return picture;
-}
-
-// Calls visit(point, node) on a lattice of the screen.
-template <class Visit>
-void forSpots(const Picture& picture, const QRectF& area, double spacing, const Visit& visit) {
-    for (int row = 0; (row + 0.5) * spacing < area.height(); ++row) {
-        for (int column = 0; (column + 0.75) * spacing < area.width(); ++column) {
-            const QPointF at((column + 0.25 + row % 2 * 0.5) * spacing, (row + 0.5) * spacing);
-            const auto j = static_cast<size_t>(at.y() / area.height() * picture.cells.height());
-            visit(QPointF(area.left() + at.x(), area.bottom() - at.y()),
-                  j * picture.cells.width() +
-                      static_cast<size_t>(at.x() / area.width() * picture.cells.width()));
-        }
-    }
-}
-
-void paintMap(QPainter& painter, const Picture& picture, const QRectF& area) {
-    const auto pointOf = [&](QPointF unit) {
-        return QPointF(area.left() + unit.x() * area.width(), area.bottom() - unit.y() * area.height());
-    };
-    const auto inkAt = [&](size_t node) {
-        return qGray(reinterpret_cast<const QRgb*>(picture.cells.bits())[node]) > 120 ? Qt::black : Qt::white;
-    };
-    painter.save();
-    painter.setClipRect(area);
-    painter.drawImage(area, picture.art->texture.scaled(area.size().toSize() * 2).flipped());
-    painter.drawImage(area, picture.cells.flipped());
-    painter.setRenderHint(QPainter::Antialiasing);
-    QPainterPath coasts;
-    traceLines(coasts, picture.art->coasts, pointOf);
-    painter.strokePath(coasts, QPen(QColor(128, 128, 128), 0));
-    if (!picture.significant.empty()) {
-        forSpots(picture, area, 5, [&](QPointF point, size_t node) {
-            painter.setPen(QPen(inkAt(node), 1.4, Qt::SolidLine, Qt::RoundCap));
-            if (picture.significant[node] > 0) painter.drawPoint(point);
-        });
-    }
-    if (!picture.arrows[0].empty()) {
-        forSpots(picture, area, 14, [&](QPointF point, size_t node) {
-            const double east = picture.arrows[0][node], north = picture.arrows[1][node];
-            const double size = std::hypot(east, north);
-            if (!(size > 0)) return;
-            // Turned as the chart is at that place.
-            const LonLat place = picture.chart.placeAt(
-                {(point.x() - area.left()) / area.width(), (area.bottom() - point.y()) / area.height()});
-            const LonLat ahead = {place.lon + 1e-3 * east / size / std::cos(place.lat * radiansPerDegree),
-                                  place.lat + 1e-3 * north / size};
-            QLineF shaft(point, pointOf(picture.chart.unitOf(ahead)));
-            shaft.setLength(3 + 9 * std::min(size / picture.range.high, 1.0));
-            painter.setPen(QPen(inkAt(node), 1));
-            painter.drawLine(shaft);
-            for (const double turn : {155, -155})
-                painter.drawLine(QLineF::fromPolar(3, shaft.angle() + turn).translated(shaft.p2()));
-        });
-    }
-    painter.restore();
 }
 
 }  // namespace
@@ -167,56 +100,35 @@ void ResultMap::draw() {
         months -= 12 * std::floor((months - start) / 12);
     }
     const int step = info.time ? nearestStep(*info.time, months) : 0;
-    if (picture_ && picture_->field == field && picture_->step == step && picture_->dark == dark_) return;
-    drawing_.start([maps = maps_, field, step, dark = dark_, last = picture_](
-                       const Progress&) { return pictureOf(maps, field, step, dark, last.get()); },
-                   [this](const std::shared_ptr<const Picture>& picture) {
-                       picture_ = picture;
-                       update();
-                       draw();
-                   },
-                   [this](const Error& error) {
-                       picture_.reset();
-                       fault_ = error.what();
-                       update();
-                   });
+    const Picture wanted = {field, step, dark_, room().size().expandedTo({200, 90})};
+    const auto keyOf = [](const Picture& of) { return std::tie(of.field, of.step, of.dark, of.size); };
+    if (picture_ && keyOf(*picture_) == keyOf(wanted)) return;
+    drawing_.start(
+        [wanted, maps = maps_, last = picture_, font = font(),
+         ratio = devicePixelRatioF()](const Progress& progress) {
+            return std::make_shared<const Picture>(painted(wanted, maps, last.get(), font, ratio, progress));
+        },
+        [this](const std::shared_ptr<const Picture>& picture) {
+            picture_ = picture;
+            update();
+            draw();
+        },
+        [this](const Error& error) {
+            picture_.reset();
+            fault_ = error.what();
+            update();
+        });
 }
+
+Panel ResultMap::panel() const { return panelOfMap(maps_, choice_->currentData().toString().toStdString()); }
+
+QRect ResultMap::room() const { return rect().adjusted(0, choice_->sizeHint().height() + 4, 0, 0); }
 
 void ResultMap::paintEvent(QPaintEvent* /*event*/) {
     QPainter painter(this);
-    const int line = fontMetrics().height();
-    const QRectF room = QRectF(rect()).adjusted(4, choice_->geometry().bottom() + 4,
-                                                -fontMetrics().horizontalAdvance("−0.00000") - 22, -line - 2);
-    if (!picture_ || room.isEmpty())
-        return painter.drawText(rect(), Qt::AlignCenter | Qt::TextWordWrap,
+    picture_ ? painter.drawImage(room().topLeft(), picture_->image)
+             : painter.drawText(rect(), Qt::AlignCenter | Qt::TextWordWrap,
                                 fault_.isEmpty() ? "Drawing…" : fault_);
-    const FieldInfo& info = picture_->field->info();
-    QRectF area(
-        {},
-        QSizeF(picture_->chart.widthM(), picture_->chart.heightM()).scaled(room.size(), Qt::KeepAspectRatio));
-    area.moveCenter(room.center());
-    paintMap(painter, *picture_, area);
-
-    const QRectF bar(area.right() + 6, room.top() + line / 2.0, 9, room.height() - line);
-    QLinearGradient shades = gradientOf(colourMap(colourMapFor(info)), bar);
-    shades.setStart(bar.bottomLeft());
-    shades.setFinalStop(bar.topLeft());
-    painter.fillRect(bar, shades);
-    const auto [low, high] = picture_->range;
-    for (const double tick : roundTicks(picture_->range, 4))
-        painter.drawText(
-            QPointF(bar.right() + 4, bar.bottom() - (tick - low) / (high - low) * bar.height() + line / 3.0),
-            numberLabel(tick));
-    QStringList words;
-    if (info.stepCount() > 1) words << dateLabel(*info.time, picture_->step);
-    if (info.levelCount() > 1) words << "top level";
-    if (!picture_->significant.empty()) words << "Dots: significant";
-    if (info.attributes.contains("flag_meanings"))
-        words << QString::fromStdString("From 0: " + join(split(info.attribute("flag_meanings"))))
-                     .replace('_', ' ');
-    painter.setPen(palette().placeholderText().color());
-    painter.drawText(QRectF(0, room.bottom(), width(), line + 2), Qt::AlignCenter,
-                     fontMetrics().elidedText(words.join(" · "), Qt::ElideRight, width()));
 }
 
 }  // namespace fluxscope

@@ -6,9 +6,7 @@
 #include <QWidget>
 
 #include "app/window/model/task.h"
-#include "data/field/field.h"
-#include "render/chart/map_art.h"
-#include "render/scene/scene.h"
+#include "render/map/map_drawing.h"
 
 class QComboBox;
 
@@ -25,13 +23,17 @@ public:
     // Whether it shows what was last asked for.
     bool isSettled() const { return picture_ && !drawing_.isRunning(); }
 
+    Panel panel() const;
+
     struct Picture;
     const Picture* picture() const { return picture_.get(); }
 
 protected:
     void paintEvent(QPaintEvent* event) override;
+    void resizeEvent(QResizeEvent* /*event*/) override { draw(); }
 
 private:
+    QRect room() const;
     void draw();
 
     QComboBox* choice_;
@@ -46,13 +48,11 @@ private:
 struct ResultMap::Picture {
     FieldPtr field;
     int step = 0;
-    Chart chart;
-    std::shared_ptr<const MapArt> art;
     bool dark = true;
-    Range range;
-    QImage cells;                              // the first row is the southern
-    std::vector<float> significant;            // laid out as the cells; may be empty
-    std::array<std::vector<float>, 2> arrows;  // east and north, likewise
+    QSize size;
+    std::shared_ptr<const MapBase> base;
+    Scales scales;
+    QImage image;
 };
 
 }  // namespace fluxscope

@@ -2,13 +2,8 @@
 #pragma once
 
 #include <QWidget>
-#include <functional>
-#include <optional>
 
-#include "analysis/operation/operation.h"
-
-class QwtPlot;
-class QwtPlotMarker;
+#include "render/plot/plot_drawing.h"
 
 namespace fluxscope {
 
@@ -18,22 +13,27 @@ public:
     explicit ResultPlot(std::function<void(double months)> goTo);
 
     // `calendar` is that of the table's times. Returns whether there is anything to see.
-    bool display(const Result* result, Calendar calendar);
+    bool display(const Result* result, Calendar calendar, bool dark);
 
     // If it has an axis of time.
     void markTime(std::optional<double> months);
     QPoint pointOfTime(double months) const;
 
 protected:
-    bool eventFilter(QObject* canvas, QEvent* event) override;
+    void paintEvent(QPaintEvent* event) override;
+    void mousePressEvent(QMouseEvent* event) override { mouseMoveEvent(event); }
+    void mouseMoveEvent(QMouseEvent* event) override;
 
 private:
     std::function<void(double)> goTo_;
-    QwtPlot* plot_ = nullptr;
-    QwtPlotMarker* marker_ = nullptr;
+    std::optional<PlotDrawing> drawing_;
+    bool dark_ = true;
+    std::optional<double> months_;
+    QImage picture_;  // without the mark, which moves with every frame of playback
+    QRectF frame_;
 };
 
-// The paths of a table of particles, up to a time or from one; the first few hundred.
-std::vector<Path> trailsOf(const Table& table, Calendar calendar, std::optional<double> untilMonths);
+// With the widget's own lettering.
+Canvas canvasOn(QPainter& painter, const QFont& font, bool dark, double pixelRatio);
 
 }  // namespace fluxscope

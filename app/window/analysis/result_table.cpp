@@ -6,40 +6,6 @@
 
 namespace fluxscope {
 
-QString columnTitle(const std::string& column) {
-    static constexpr auto spellings =
-        std::to_array<std::pair<const char*, const char*>>({{" TgC per yr ", " (Tg C/yr) "},
-                                                            {" TgC ", " (Tg C) "},
-                                                            {" km2 ", " (km²) "},
-                                                            {" km3 ", " (km³) "},
-                                                            {" km ", " (km) "},
-                                                            {" Sv ", " (Sv) "},
-                                                            {" cm per h ", " (cm/h) "},
-                                                            {" mmol per m3 ", " (mmol/m³) "},
-                                                            {" percent per yr ", " % per year "},
-                                                            {" percent ", " (%) "},
-                                                            {" pco2 ", " pCO₂ "},
-                                                            {" fco2 ", " fCO₂ "},
-                                                            {" xco2 ", " xCO₂ "},
-                                                            {" ph ", " pH "},
-                                                            {" sst ", " SST "},
-                                                            {" dic ", " DIC "},
-                                                            {" doc ", " DOC "},
-                                                            {" cdom ", " CDOM "},
-                                                            {" rmse ", " RMSE "},
-                                                            {" fdr ", " FDR "},
-                                                            {" mesaa ", " MeSAA-type pCO₂ "},
-                                                            {" hovmoller ", " Hovmöller "},
-                                                            {" var ", " variable "},
-                                                            {" expr ", " formula "},
-                                                            {" calc ", " calculator "}});
-    QString title = " " + QString::fromStdString(column).replace('_', ' ').replace('-', ' ') + " ";
-    for (const auto& [from, to] : spellings) title.replace(from, to);
-    title = title.trimmed();
-    const bool keepsCase = title.size() < 2 || !title[1].isLower();
-    return keepsCase ? title : title.left(1).toUpper() + title.mid(1);
-}
-
 void ResultTable::setTable(const Table* table) {
     beginResetModel();
     table_ = table;

@@ -24,7 +24,4 @@ private:
     const Table* table_ = nullptr;
 };
 
-// "net_TgC_per_yr" as "Net (Tg C/yr)".
-QString columnTitle(const std::string& column);
-
 }  // namespace fluxscope

@@ -65,11 +65,20 @@ void ResultView::display(std::shared_ptr<const Result> result, Calendar calendar
 }
 
 void ResultView::draw() {
-    plot_->setVisible(plot_->display(result_.get(), calendar_));
+    plot_->setVisible(plot_->display(result_.get(), calendar_, studio_.scene().dark));
     map_->display(result_ ? result_->maps : std::vector<FieldPtr>(), studio_.scene().dark,
                   studio_.monthsNow());
     map_->setVisible(result_ && !result_->maps.empty());
     followTime();
+}
+
+std::vector<Panel> ResultView::panels() const {
+    std::vector<Panel> panels;
+    if (!map_->isHidden()) panels.push_back(map_->panel());
+    if (!plot_->isHidden())
+        panels.push_back(
+            {.kind = result_->plot.kind == Plot::Kind::Paths ? Panel::Kind::Map : Panel::Kind::Plot});
+    return panels;
 }
 
 void ResultView::followTime() {

@@ -22,6 +22,9 @@ public:
     // `calendar` is that of its times. Null for none.
     void display(std::shared_ptr<const Result> result, Calendar calendar);
 
+    // Of its map and its plot, where it shows them.
+    std::vector<Panel> panels() const;
+
 protected:
     void changeEvent(QEvent* event) override;
     void showEvent(QShowEvent* event) override;

@@ -19,7 +19,9 @@ void Document::setCamera(const Camera& camera) {
 }
 
 void Document::setTime(double time) {
-    if (std::exchange(current_.scene.time, time) != time) Q_EMIT timeMoved();
+    if (std::exchange(current_.scene.time, time) == time) return;
+    followKeyframes(current_.scene, current_.film.keyframes);
+    Q_EMIT timeMoved();
 }
 
 void Document::travel(std::vector<Workspace>& from, std::vector<Workspace>& to) {

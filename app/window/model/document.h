@@ -19,7 +19,7 @@ public:
     // Edits in a row with the same `gesture`, such as the steps of one slider, are undone as one.
     void edit(const std::function<void(Workspace&)>& change, const void* gesture = nullptr);
 
-    // Looking around is not undone.
+    // Looking around is not undone. With the time, the camera and the opacities follow the keyframes.
     void setCamera(const Camera& camera);
     void setTime(double time);
 

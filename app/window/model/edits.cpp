@@ -42,6 +42,9 @@ Subject selectedSubject(const Studio& studio) {
 
 void showVariable(Workspace& workspace, const Source& source, const Subject& subject) {
     Scene& scene = workspace.scene;
+    // Keyframes are of the layers and the steps that go.
+    workspace.film.keyframes.clear();
+    workspace.film.steps.reset();
     // A variable that was skipped gets a layer too, whose fault then asks for what it lacks.
     const auto asking = std::ranges::find_if(source.skipped, [&](const SkippedVariable& skipped) {
         return subject.variable.empty() ? source.fields.empty() && !skipped.fault.questions.empty()
@@ -103,10 +106,7 @@ void addLayer(Studio& studio, Layer::Kind kind, const Subject& subject) {
 
 void removeSelectedLayer(Studio& studio) {
     const int index = studio.selectedLayer();
-    if (index >= 0)
-        studio.document.edit([index](Workspace& workspace) {
-            workspace.scene.layers.erase(workspace.scene.layers.begin() + index);
-        });
+    if (index >= 0) studio.document.edit([index](Workspace& workspace) { removeLayer(workspace, index); });
 }
 
 void releaseTracers(Studio& studio, const GeoBox& region) {

@@ -1,7 +1,6 @@
 #include "app/window/model/render_thread.h"
 
 #include "app/window/model/task.h"
-#include "render/frame/picture_file.h"
 
 namespace fluxscope {
 
@@ -16,12 +15,6 @@ void RenderThread::draw(DrawJob job) {
 void RenderThread::retry() {
     const std::scoped_lock lock(mutex_);
     retries_ = arrived_ = true;
-    woken_.notify_one();
-}
-
-void RenderThread::save(DrawJob job, std::filesystem::path file) {
-    const std::scoped_lock lock(mutex_);
-    pictures_.emplace_back(std::move(job), std::move(file));
     woken_.notify_one();
 }
 
@@ -48,24 +41,16 @@ void RenderThread::serve(const std::stop_token& stop) {
 bool RenderThread::serveOne(std::optional<Renderer>& renderer, const Renderer::Options& options,
                             const std::stop_token& stop) {
     std::unique_lock lock(mutex_);
-    woken_.wait(lock, stop, [this] { return next_ || !pictures_.empty() || arrived_; });
-    // A picture that was asked for is still written when the window closes.
-    if (stop.stop_requested() && pictures_.empty()) return false;
-    const auto pictures = std::exchange(pictures_, {});
-    const bool isNew = pictures.empty() && next_.has_value();
+    woken_.wait(lock, stop, [this] { return next_ || arrived_; });
+    if (stop.stop_requested()) return false;
+    const bool isNew = next_.has_value();
     if (isNew) last_ = *std::exchange(next_, std::nullopt);
-    arrived_ = !pictures.empty();  // drawing a picture changes what the cache is loading
+    arrived_ = false;
     const bool retries = std::exchange(retries_, false);
     lock.unlock();
 
     if (!renderer) renderer.emplace(options);
     if (retries) renderer->forgetFailures();
-    for (const auto& [job, file] : pictures) {
-        lastWasFinal_ = last_.request.size.isEmpty();
-        savePicture(renderer->draw(job.scene, job.sources, job.request).image, file, "Saved from the window");
-        post([this, name = QString::fromStdString(file)] { Q_EMIT saved(name); });
-    }
-    if (!pictures.empty()) return true;
     if (isNew || !lastWasFinal_) {
         const Frame frame = renderer->draw(last_.scene, last_.sources, last_.request);
         lastWasFinal_ = frame.isFinal;

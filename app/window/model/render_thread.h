@@ -3,8 +3,7 @@
 
 #include <QObject>
 #include <condition_variable>
-#include <deque>
-#include <filesystem>
+
 #include <mutex>
 #include <optional>
 #include <thread>
@@ -29,12 +28,11 @@ public:
     void draw(DrawJob job);
     // Tries again the loads that failed.
     void retry();
-    void save(DrawJob job, std::filesystem::path file);
 
 Q_SIGNALS:
     void drew(const fluxscope::Frame& frame, const fluxscope::DrawJob& job);
     void cacheChanged(const fluxscope::CacheState& state);
-    void saved(const QString& file);
+
     void failed(const fluxscope::Error& error);
 
 private:
@@ -47,7 +45,7 @@ private:
     std::mutex mutex_;
     std::condition_variable_any woken_;
     std::optional<DrawJob> next_;
-    std::deque<std::pair<DrawJob, std::filesystem::path>> pictures_;
+
     bool arrived_ = false;
     bool retries_ = false;
     // The render thread's own.

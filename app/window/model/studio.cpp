@@ -64,25 +64,20 @@ void Studio::setViewSize(QSize size, double pixelRatio) {
     isFirst ? redraw() : redrawQuickly();
 }
 
-void Studio::savePicture(const std::filesystem::path& file) {
-    // At least twice the screen's resolution, for print.
-    const double ratio = std::max(view_.pixelRatio, 2.0);
-    renderThread.save(
-        {markedScene(), pool.sources(), {view_.size * (ratio / view_.pixelRatio), ratio, Quality::Final}},
-        file);
-}
-
 FieldPtr Studio::timeline() const { return timelineField(scene(), pool.sources()); }
 
 double Studio::lastTime() const {
     if (const FieldPtr field = timeline(); field && field->info().stepCount() > 1)
         return field->info().stepCount() - 1;
-    // Particles also move in a field that does not change.
+    // Particles and keyframes also move in a field that does not change.
     constexpr double steadySteps = 1000;
     const bool hasParticles = std::ranges::any_of(scene().layers, [](const Layer& layer) {
         return layer.kind == Layer::Kind::Tracers || layer.kind == Layer::Kind::FluxParticles;
     });
-    return hasParticles ? steadySteps : 0;
+    return hasParticles ? steadySteps
+           : document.workspace().film.keyframes.empty()
+               ? 0
+               : document.workspace().film.keyframes.back().time + 1;
 }
 
 void Studio::setPlaying(bool playing) {

@@ -30,7 +30,7 @@ public:
 
     // In device pixels.
     void setViewSize(QSize size, double pixelRatio);
-    void savePicture(const std::filesystem::path& file);
+    const FrameRequest& viewRequest() const { return view_; }
 
     FieldPtr timeline() const;
     // The end of the timeline, in steps.
@@ -48,6 +48,7 @@ public:
     // What its result adds to the view: the outline of a named sea, the faces that a line snapped to, or
     // trails.
     void setMarks(std::vector<Path> marks);
+    const std::vector<Path>& marks() const { return marks_; }
 
     // The date on show, in months since year 0, which all calendars agree on. Nothing without a timeline.
     std::optional<double> monthsNow() const;
@@ -61,6 +62,7 @@ Q_SIGNALS:
     void playingChanged(bool playing);
     void hovered(std::optional<fluxscope::LonLat> place);
     void wantsOpened(const std::string& path);
+    void wantsPanel(const fluxscope::Panel& panel);
 
 private:
     Scene markedScene() const;

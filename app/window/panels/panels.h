@@ -28,6 +28,9 @@ void fillStatusBar(QStatusBar& bar, Studio& studio);
 // A dialog for a source's overrides: the window's --set.
 void editMetadata(Studio& studio, int source, const std::string& variable, QWidget* parent);
 
+// Asks where its files now lie.
+void locateSource(Studio& studio, int source, QWidget* parent);
+
 // A file's name, or for several their folder's.
 QString sourceName(const SourceSpec& spec);
 // What was assumed in reading it, and its gaps in time.

@@ -5,7 +5,9 @@
 
 #include "app/window/model/edits.h"
 #include "app/window/panels/panels.h"
+#include "app/window/widgets/file_dialogs.h"
 #include "app/window/widgets/layouts.h"
+#include "app/workspace/workspace_paths.h"
 #include "data/core/text.h"
 #include "data/remote/address.h"
 #include "render/scene/labels.h"
@@ -109,6 +111,7 @@ private:
             menu->addSeparator();
         }
         menu->addAction("Metadata…", this, [=, this] { editMetadata(studio_, subject.source, name, this); });
+        menu->addAction("Locate…", this, [=, this] { locateSource(studio_, subject.source, this); });
         menu->addAction("Close source", this, [=, this] {
             studio_.document.edit([&](Workspace& workspace) { removeSource(workspace, subject.source); });
         });
@@ -121,6 +124,24 @@ private:
 }  // namespace
 
 QWidget* makeSourcesPanel(Studio& studio) { return new SourcesPanel(studio); }
+
+void locateSource(Studio& studio, int source, QWidget* parent) {
+    const SourceSpec old = studio.document.workspace().sources.at(source);
+    const std::string first = old.paths.empty() ? "" : old.paths[0];
+    const bool isFolder =
+        first.ends_with(".zarr") || (!std::filesystem::path(first).has_extension() && !contains(first, "*"));
+    askWhatToOpen(parent, isFolder,
+                  [&studio, source, old](const QStringList& chosen) {
+                      std::vector<std::string> paths;
+                      for (const QString& path : chosen) paths.push_back(path.toStdString());
+                      studio.document.edit([&](Workspace& workspace) {
+                          if (source < std::ssize(workspace.sources) && workspace.sources[source] == old &&
+                              !paths.empty())
+                              relocate(workspace, source, paths);
+                      });
+                  },
+                  {});
+}
 
 std::vector<std::string> remarksOn(const FieldInfo& field) {
     constexpr size_t mostGaps = 3;

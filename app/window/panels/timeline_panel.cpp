@@ -39,7 +39,11 @@ QWidget* makeTimelinePanel(Studio& studio, const QList<QAction*>& buttons) {
     const auto refresh = [=, &studio] {
         const FieldPtr timeline = studio.timeline();
         const double time = studio.scene().time;
-        const bool hasSteps = timeline && timeline->info().stepCount() > 1;
+        std::vector<double> keys;
+        for (const Keyframe& key : studio.document.workspace().film.keyframes)
+            keys.push_back(key.time / studio.lastTime());
+        track->setKeys(keys);
+        const bool hasSteps = (timeline && timeline->info().stepCount() > 1) || !keys.empty();
         track->setEnabled(hasSteps);
         track->setHandles({hasSteps ? std::min(time / studio.lastTime(), 1.0) : 0});
         date->setText(timeline ? dateLabel(*timeline->info().time, time) : "No time axis");

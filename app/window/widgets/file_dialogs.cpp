@@ -20,7 +20,7 @@ void askWhereToSave(QWidget* parent, const QString& title, const QString& filter
     QFileDialog* dialog = makeDialog(parent, title, filters);
     dialog->setAcceptMode(QFileDialog::AcceptSave);
     const auto followFilter = [dialog](const QString& filter) {
-        dialog->setDefaultSuffix(filter.section("*.", 1).section(')', 0, 0));
+        dialog->setDefaultSuffix(filter.section(";;", 0, 0).section("*.", 1).section(')', 0, 0));
     };
     followFilter(filters);
     QObject::connect(dialog, &QFileDialog::filterSelected, dialog, followFilter);
@@ -46,7 +46,7 @@ void askWhatToOpen(QWidget* parent, bool folder, const std::function<void(const 
                  "*.zarr.zip *.fluxscope);;All files (*)");
     dialog->setFileMode(folder ? QFileDialog::Directory : QFileDialog::ExistingFiles);
     QObject::connect(dialog, &QFileDialog::filesSelected, parent, open);
-    if (auto* buttons = dialog->findChild<QDialogButtonBox*>()) {
+    if (auto* buttons = dialog->findChild<QDialogButtonBox*>(); buttons && goRemote) {
         QPushButton* remote = buttons->addButton("Remote…", QDialogButtonBox::RejectRole);
         remote->setObjectName("remote");
         QObject::connect(remote, &QPushButton::clicked, parent, goRemote, Qt::QueuedConnection);

@@ -12,7 +12,7 @@ namespace fluxscope {
 void askWhereToSave(QWidget* parent, const QString& title, const QString& filters,
                     const std::function<void(const QString&)>& save);
 
-// Its button "Remote…" calls `goRemote`. A desktop's own dialog has no room for one.
+// Its button "Remote…" calls `goRemote`, if that is given. A desktop's own dialog has no room for one.
 void askWhatToOpen(QWidget* parent, bool folder, const std::function<void(const QStringList&)>& open,
                    const std::function<void()>& goRemote);
 

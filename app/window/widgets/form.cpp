@@ -119,6 +119,7 @@ void Form::text(const QString& label, const QString& placeholder, const Binding<
         if (!edit->isModified()) return;
         edit->setModified(false);
         set(binding, edit->text().trimmed().toStdString());
+        if (!isDeaf_) refresh();  // a text that was refused gives way to the value
     });
     onRefresh([=](const Workspace& workspace) { showText(edit, binding.get(workspace)); });
     row(label, edit);

@@ -2,6 +2,7 @@
 
 #include <QBoxLayout>
 #include <QLabel>
+#include <QPushButton>
 #include <QScrollArea>
 
 namespace fluxscope {
@@ -46,6 +47,14 @@ QLabel* headingLabel(const QString& text) {
     label->setFont(font);
     label->setContentsMargins(0, 6, 0, 2);
     return label;
+}
+
+QPushButton* button(const QString& text, const QObject* owner, const std::function<void()>& action) {
+    auto* made = new QPushButton(text);
+    made->setObjectName(text);
+    made->setAutoDefault(false);
+    QObject::connect(made, &QPushButton::clicked, owner, action);
+    return made;
 }
 
 QScrollArea* scrolling(QWidget* content) {

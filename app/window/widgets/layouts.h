@@ -3,9 +3,11 @@
 
 #include <QString>
 #include <QWidget>
+#include <functional>
 #include <initializer_list>
 
 class QLabel;
+class QPushButton;
 class QScrollArea;
 
 namespace fluxscope {
@@ -18,6 +20,9 @@ QWidget* stacked(std::initializer_list<QWidget*> widgets);
 QLabel* plainLabel(const QString& text = {});
 QLabel* mutedLabel();  // wraps
 QLabel* headingLabel(const QString& text);
+
+// Its object name is its text. The action lasts as long as `owner`.
+QPushButton* button(const QString& text, const QObject* owner, const std::function<void()>& action);
 
 QScrollArea* scrolling(QWidget* content);
 

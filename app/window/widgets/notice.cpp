@@ -79,6 +79,8 @@ void Notice::display(const std::optional<Error>& error, int source) {
 
     content_ = label;
     if (asks) content_ = stacked({label, questionRow(error->questions, source)});
+    if (locate_ && source >= 0 && error->cause.starts_with("there is no file"))
+        content_ = sideBySide({content_, button("Locate…", this, [this, source] { locate_(source); })});
     if (reconnect_ && error->recovery != Recovery::None) {
         auto* again = new QPushButton("Reconnect");
         again->setObjectName("reconnect");

@@ -19,6 +19,8 @@ public:
     void display(const std::optional<Error>& error, int source = -1);
     // An error that trying again may mend gets a Reconnect button.
     void offerReconnect(std::function<void()> reconnect) { reconnect_ = std::move(reconnect); }
+    // That of a source whose file is gone gets a Locate button.
+    void offerLocate(std::function<void(int source)> locate) { locate_ = std::move(locate); }
     QString message() const { return message_; }
 
 private:
@@ -27,6 +29,7 @@ private:
     Document& document_;
     bool dismissable_;
     std::function<void()> reconnect_;
+    std::function<void(int)> locate_;
     QString message_;
     int source_ = -1;
     QWidget* content_ = nullptr;

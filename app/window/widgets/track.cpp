@@ -22,6 +22,10 @@ void Track::setMarks(const std::vector<bool>& marks) {
     if (std::exchange(marks_, marks) != marks) update();
 }
 
+void Track::setKeys(const std::vector<double>& shares) {
+    if (std::exchange(keys_, shares) != shares) update();
+}
+
 QPoint Track::pixelOf(double share) const {
     return {qRound(inset + share * (width() - 2 * inset)), height() / 2};
 }
@@ -46,6 +50,9 @@ void Track::paintEvent(QPaintEvent* /*event*/) {
                              palette().placeholderText());
     }
     painter.setPen(palette().window().color());
+    painter.setBrush(QColor(0xf0a020));
+    for (const double key : keys_)
+        painter.drawPolygon(QPolygon({{0, -11}, {4, -7}, {0, -3}, {-4, -7}}).translated(pixelOf(key)));
     painter.setBrush(isEnabled() ? palette().text() : palette().mid());
     for (const double handle : handles_) painter.drawEllipse(QPointF(pixelOf(handle)), 6, 6);
 }

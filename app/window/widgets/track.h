@@ -17,6 +17,9 @@ public:
     // Evenly spaced stops from end to end, lit where they are true.
     void setMarks(const std::vector<bool>& marks);
 
+    // Diamonds above the track.
+    void setKeys(const std::vector<double>& shares);
+
     QPoint pixelOf(double share) const;
 
 Q_SIGNALS:
@@ -32,6 +35,7 @@ private:
 
     std::vector<double> handles_;
     std::vector<bool> marks_;
+    std::vector<double> keys_;
     size_t held_ = 0;
 };
 

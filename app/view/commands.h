@@ -1,0 +1,22 @@
+// The commands that draw, with no window. Each returns notes for the user.
+#pragma once
+
+#include "app/workspace/workspace.h"
+
+namespace fluxscope {
+
+std::vector<std::string> runRender(const Invocation& invocation, const Progress& progress);
+std::vector<std::string> runPublish(const Invocation& invocation, const Progress& progress);
+
+// What a command is given: a workspace, or a source as one with nothing else in it.
+struct Opened {
+    // Throws if a workspace comes with any of `sourceOptions`, or names a host that is not trusted.
+    Opened(const Invocation& invocation, const Arguments& arguments,
+           std::span<const std::string> sourceOptions, const Progress& progress);
+
+    bool isWorkspace = false;
+    Workspace workspace;
+    std::vector<SourcePtr> sources;
+};
+
+}  // namespace fluxscope

@@ -1,0 +1,25 @@
+#include "analysis/operation/writing.h"
+#include "app/output/products.h"
+#include "app/view/commands.h"
+#include "render/scene/defaults.h"
+
+namespace fluxscope {
+
+std::vector<std::string> runPublish(const Invocation& invocation, const Progress& progress) {
+    const Arguments arguments = Arguments::of(invocation);
+    Opened opened(invocation, arguments, std::array<std::string, 2>{"var", "depth"}, progress);
+    if (!opened.isWorkspace) {
+        const Source& source = *opened.sources[0];
+        for (const FieldPtr& field :
+             arguments.has("var") ? chooseFields(source, arguments) : std::vector{leadingField(source)})
+            opened.workspace.page.panels.push_back(
+                {.variable = field->info().name, .depthM = arguments.numberIfGiven("depth")});
+    }
+    std::vector<std::string> notes = publish(siteOf(opened.workspace, opened.sources, arguments, progress),
+                                             arguments.text("output"), progress);
+    notes.push_back("Wrote " + (std::filesystem::path(arguments.text("output")) / "index.html").string() +
+                    ".");
+    return notes;
+}
+
+}  // namespace fluxscope
