@@ -11,11 +11,10 @@ namespace {
 FrameRequest requestFor(QSize size, double pixelRatio, const Progress& progress) {
     if (1.0 * size.width() * size.height() > 7e7)
         throw Error("a picture of the view may have at most 70 million pixels", "give a smaller size");
-    // Words and lines grow with the picture.
+    // Words and lines grow with a large picture, and shrink where they would crowd a small one.
+    const double share = std::min(size.width() / 1280.0, size.height() / 720.0);
     return {.size = size,
-            .pixelRatio = pixelRatio > 0
-                              ? pixelRatio
-                              : std::max(1.0, std::min(size.width() / 1280.0, size.height() / 720.0)),
+            .pixelRatio = pixelRatio > 0 ? pixelRatio : std::max(share, std::clamp(2 * share, 0.6, 1.0)),
             .stop = progress.stop};
 }
 

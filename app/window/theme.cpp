@@ -1,12 +1,31 @@
 #include "app/window/theme.h"
 
+#include <qdrawutil.h>
 #include <QApplication>
 #include <QPainter>
 #include <QPalette>
+#include <QProxyStyle>
+#include <QStyleOption>
 
 #include "render/scene/palette.h"
 
 namespace fluxscope {
+namespace {
+
+// Fusion's own edge of a box to tick is lost on a dark window.
+class Style : public QProxyStyle {
+public:
+    Style() : QProxyStyle("Fusion") {}
+
+    void drawPrimitive(PrimitiveElement element, const QStyleOption* option, QPainter* painter,
+                       const QWidget* widget) const override {
+        QProxyStyle::drawPrimitive(element, option, painter, widget);
+        if (element == PE_IndicatorCheckBox)
+            qDrawPlainRect(painter, option->rect, option->palette.color(QPalette::Disabled, QPalette::Text));
+    }
+};
+
+}  // namespace
 
 void applyTheme(bool dark) {
     const Palette picture = paletteFor(dark);
@@ -26,7 +45,7 @@ void applyTheme(bool dark) {
 
     QFont font(fontFamily);
     font.setPixelSize(13);
-    QApplication::setStyle("Fusion");
+    QApplication::setStyle(new Style);
     QApplication::setPalette(palette);
     QApplication::setFont(font);
 }

@@ -1,6 +1,7 @@
 #include "data/gdal/gdal_setup.h"
 
 #include <cpl_conv.h>
+#include <cpl_http.h>
 #include <cpl_string.h>
 #include <cpl_vsi_virtual.h>
 #include <dlfcn.h>
@@ -89,6 +90,18 @@ void GdalScope::check(bool succeeded, const std::string& cause, const std::strin
     if (succeeded && failure_.empty()) return;
     throw Error(failure_.empty() ? cause : cause + " (" + failure_ + ")", remedy);
 }
+
+NoLinks::NoLinks() {
+    const auto refuse = [](auto...) {
+        CPLError(CE_Failure, CPLE_NotSupported, "it links to an address, which is not followed");
+        auto* result = static_cast<CPLHTTPResult*>(CPLCalloc(1, sizeof(CPLHTTPResult)));
+        result->nStatus = 1;
+        return result;
+    };
+    CPLHTTPPushFetchCallback(refuse, nullptr);
+}
+
+NoLinks::~NoLinks() { CPLHTTPPopFetchCallback(); }
 
 void loadGdalDriver(const std::string& name) {
     static std::mutex mutex;

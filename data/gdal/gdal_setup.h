@@ -26,6 +26,15 @@ private:
     std::string failure_;  // the first, which is nearest to the cause
 };
 
+// While it lives, GDAL on this thread follows no link that a file holds, such as that of a GeoJSON's "crs".
+class NoLinks {
+public:
+    NoLinks();
+    NoLinks(const NoLinks&) = delete;
+    NoLinks& operator=(const NoLinks&) = delete;
+    ~NoLinks();
+};
+
 // Loads a driver that is a plugin, such as "GRIB", once. Throws if it is not installed.
 void loadGdalDriver(const std::string& name);
 

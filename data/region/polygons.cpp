@@ -240,6 +240,7 @@ bool isPolygonFile(const std::string& path) {
 
 std::vector<Feature> readPolygons(const std::string& path, const std::string& wanted) {
     const GdalScope gdal;
+    const NoLinks offline;
     const GDALDatasetUniquePtr file = openPolygons(path, gdal);
     std::vector<Feature> features;
     std::vector<std::string> names;
@@ -273,6 +274,7 @@ std::vector<Feature> readPolygons(const std::string& path, const std::string& wa
 
 std::vector<std::string> featureNames(const std::string& path) {
     const GdalScope gdal;
+    const NoLinks offline;
     const GDALDatasetUniquePtr file = openPolygons(path, gdal);
     std::set<std::string> names;
     for (const auto& stored : *file->GetLayer(0)) names.insert(labelled(*stored, 0).name);

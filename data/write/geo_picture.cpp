@@ -15,8 +15,11 @@ void writeGeoPicture(const GeoPicture& picture, const std::string& path, const s
     system.SetFromUserInput(projection.c_str(), OGRSpatialReference::SET_FROM_USER_INPUT_LIMITATIONS_get());
     system.SetAxisMappingStrategy(OAMS_TRADITIONAL_GIS_ORDER);
     writeAtomically(path, [&](const std::string& temporary) {
-        const std::array<const char*, 5> options = {"PHOTOMETRIC=RGB", "ALPHA=YES", "COMPRESS=DEFLATE",
-                                                    "TILED=YES"};
+        // The format has no keys for Equal Earth, which goes into the text that ESRI's programs and GDAL
+        // read.
+        const std::array<const char*, 6> options = {
+            "PHOTOMETRIC=RGB", "ALPHA=YES", "COMPRESS=DEFLATE", "TILED=YES",
+            projection.find("eqearth") != std::string::npos ? "GEOTIFF_KEYS_FLAVOR=ESRI_PE" : nullptr};
         const GDALDatasetUniquePtr file(GetGDALDriverManager()->GetDriverByName("GTiff")->Create(
             gdalPath(temporary).c_str(), width, height, 4, GDT_Byte, options.data()));
         gdal.check(file != nullptr, path + " cannot be written", "check its folder");

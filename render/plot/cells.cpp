@@ -11,7 +11,7 @@ std::vector<double> edgesOf(const Positions& positions) {
     const bool isLone = centres.size() == 1;
     edges.front() = isLone ? centres[0] - 0.5 : 2 * centres.front() - edges[1];
     edges.back() = isLone ? centres[0] + 0.5 : 2 * centres.back() - edges.end()[-2];
-    if (positions.name == "depth" && centres[0] >= 0) edges[0] = 0;
+    if ((positions.name == "depth" || positions.name == "distance_km") && centres[0] >= 0) edges[0] = 0;
     return edges;
 }
 

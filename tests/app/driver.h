@@ -4,6 +4,8 @@
 #include <QAction>
 #include <QComboBox>
 #include <QDropEvent>
+#include <QFileDialog>
+#include <QLineEdit>
 #include <QMimeData>
 #include <QTest>
 
@@ -11,6 +13,14 @@
 #include "app/window/widgets/view_widget.h"
 
 namespace fluxscope::test {
+
+// With FLUXSCOPE_SCREENSHOTS set to a folder, the widget is saved there.
+inline void snapshot(QWidget* widget, const QString& name) {
+    if (const QString folder = qEnvironmentVariable("FLUXSCOPE_SCREENSHOTS");
+        !folder.isEmpty() && !name.isEmpty())
+        widget->grab().save(folder + "/" + (QString(QTest::currentDataTag()) + " " + name).trimmed() +
+                            ".png");
+}
 
 class Driver {
 public:
@@ -48,6 +58,19 @@ public:
         QTest::keyClick(box, Qt::Key_Return);
     }
 
+    // In the file dialog that is open.
+    void nameFile(const std::string& file) {
+        auto* name = find<QLineEdit>("fileNameEdit");
+        name->setText(QString::fromStdString(file));  // typing it would bring up the list of completions
+        QTest::keyClick(name, Qt::Key_Return);
+        QTRY_VERIFY(!window.findChild<QFileDialog*>());
+    }
+
+    void saveAs(const std::string& file) {
+        nameFile(file);
+        QTRY_VERIFY_WITH_TIMEOUT(std::filesystem::exists(file), patienceMs);
+    }
+
     static void drag(QWidget* widget, QPoint from, QPoint to) {
         QTest::mousePress(widget, Qt::LeftButton, {}, from);
         for (int step = 1; step <= 4; ++step) QTest::mouseMove(widget, from + (to - from) * step / 4);
@@ -67,15 +90,13 @@ public:
         QCoreApplication::sendEvent(&window, &release);
     }
 
-    // The view, once it has caught up. With FLUXSCOPE_SCREENSHOTS set to a folder, the window is saved there.
+    // The view, once it has caught up.  A name asks for a snapshot.
     QImage settled(const QString& name = {}) {
         if (!QTest::qWaitFor([this] { return studio().isSettled() && studio().frame().picker; },
                              patienceMs)) {
             throw std::runtime_error("the view did not settle at " + name.toStdString());
         }
-        const QString folder = qEnvironmentVariable("FLUXSCOPE_SCREENSHOTS");
-        if (!folder.isEmpty() && !name.isEmpty())
-            window.grab().save(folder + "/" + QTest::currentDataTag() + " " + name + ".png");
+        snapshot(&window, name);
         return studio().frame().image;
     }
 

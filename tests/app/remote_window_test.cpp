@@ -23,11 +23,6 @@ namespace {
 
 void click(QWidget* button) { QTest::mouseClick(button, Qt::LeftButton); }
 
-void snapshot(QWidget* widget, const QString& name) {
-    if (const QString folder = qEnvironmentVariable("FLUXSCOPE_SCREENSHOTS"); !folder.isEmpty())
-        widget->grab().save(folder + "/" + name + ".png");
-}
-
 }  // namespace
 
 class RemoteWindowTest : public QObject {

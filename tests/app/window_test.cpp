@@ -80,14 +80,6 @@ double sumOfSecondColumn(Driver& driver) {
     return sum;
 }
 
-void saveThroughDialog(Driver& driver, const std::string& file) {
-    QLineEdit* name = driver.find<QLineEdit>("fileNameEdit");
-    name->setText(QString::fromStdString(file));  // typing it would bring up the list of completions
-    QTest::keyClick(name, Qt::Key_Return);
-    QTRY_VERIFY_WITH_TIMEOUT(std::filesystem::exists(file), Driver::patienceMs);
-    QTRY_VERIFY(!driver.window.findChild<QFileDialog*>());
-}
-
 // Each step must change the picture.
 struct Watcher {
     Driver& driver;
@@ -186,7 +178,7 @@ private slots:
 
         const std::string saved = scratchPath("view.png");
         driver.choose("Save picture…");
-        saveThroughDialog(driver, saved);
+        driver.saveAs(saved);
         QCOMPARE(QImage(QString::fromStdString(saved)).size(), driver.view()->size() * 2);
     }
 
@@ -238,7 +230,7 @@ private slots:
         CHECK_CONTAINS(QApplication::clipboard()->text().toStdString(),
                        "--var CO2flux --by step --set CO2flux.positive=up");
         QTest::mouseClick(driver.find("Export…"), Qt::LeftButton);
-        saveThroughDialog(driver, scratchPath("budget.csv"));
+        driver.saveAs(scratchPath("budget.csv"));
     }
 
     void aBareArrayIsAskedWhereItLies() {

@@ -135,7 +135,7 @@ void addShading(Form& form, int index) {
     form.text("Bar title", "the variable's", shading.of(&Shading::title));
     form.flag("Logarithmic", shading.of(&Shading::logarithmic));
     form.flag("Reversed", shading.of(&Shading::reversed));
-    form.flag("Smooth (filled contours)", shading.of(&Shading::smooth));
+    form.flag("Smooth", shading.of(&Shading::smooth));
 }
 
 void addMap(Form& form, Studio& studio, int index) {
@@ -159,8 +159,8 @@ void addMap(Form& form, Studio& studio, int index) {
     form.text("Depth", "m; the top level", asText(panel.of(&Panel::depthM), {-1e5, 1e5}));
     form.heading("Map");
     suggest(form, "Projection", "automatic, or PROJ", look.of(&MapLook::projection), projectionPresets());
-    form.text("Central longitude", "automatic", asText(look.of(&MapLook::centralLon), {-360, 360}));
-    form.text("Central latitude", "automatic", asText(look.of(&MapLook::centralLat), {-90, 90}));
+    form.text("Meridian", "of the centre", asText(look.of(&MapLook::centralLon), {-360, 360}));
+    form.text("Parallel", "of the centre", asText(look.of(&MapLook::centralLat), {-90, 90}));
     form.text("Extent", "W, S, E, N", asText(look.of(&MapLook::extent)));
     form.choice("Land", {"Automatic", "Over the data", "Under the data", "None"},
                 look.of<int>(&MapLook::land));

@@ -62,7 +62,6 @@ FigureWindow::FigureWindow(Studio& studio, Exports& exports, QWidget* parent)
     layout->setContentsMargins(0, 0, 0, 0);
     for (QWidget* part : {left, stacked({notice_, sheet_, makeExportButtons()}), right})
         layout->addWidget(part);
-    resize(parent->size());
 
     patience_.setSingleShot(true);
     patience_.setInterval(60);
@@ -147,7 +146,11 @@ void FigureWindow::add(const Panel& panel) {
     list_->setCurrentRow(list_->count() - 1);
 }
 
-void FigureWindow::showEvent(QShowEvent* /*event*/) { follow(); }
+void FigureWindow::setVisible(bool visible) {
+    if (visible && !testAttribute(Qt::WA_Resized)) resize(parentWidget()->size());
+    QWidget::setVisible(visible);
+    if (visible) follow();
+}
 
 void FigureWindow::follow() {
     const Workspace& workspace = studio_.document.workspace();

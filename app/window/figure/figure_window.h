@@ -29,8 +29,9 @@ public:
         return drawing_.isRunning() || patience_.isActive() || picture_.isNull() ? nullptr : &picture_;
     }
 
+    void setVisible(bool visible) override;
+
 protected:
-    void showEvent(QShowEvent* event) override;
     bool eventFilter(QObject* watched, QEvent* event) override;
 
 private:

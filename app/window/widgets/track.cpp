@@ -50,11 +50,11 @@ void Track::paintEvent(QPaintEvent* /*event*/) {
                              palette().placeholderText());
     }
     painter.setPen(palette().window().color());
-    painter.setBrush(QColor(0xf0a020));
-    for (const double key : keys_)
-        painter.drawPolygon(QPolygon({{0, -11}, {4, -7}, {0, -3}, {-4, -7}}).translated(pixelOf(key)));
     painter.setBrush(isEnabled() ? palette().text() : palette().mid());
     for (const double handle : handles_) painter.drawEllipse(QPointF(pixelOf(handle)), 6, 6);
+    painter.setBrush(QColor(0xf0a020));
+    for (const double key : keys_)
+        painter.drawPolygon(QPolygon({{0, -12}, {5, -7}, {0, -2}, {-5, -7}}).translated(pixelOf(key)));
 }
 
 void Track::mousePressEvent(QMouseEvent* event) {
