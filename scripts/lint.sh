@@ -16,6 +16,14 @@ matching '\.py$' | xargs -r ruff format --check --quiet
 matching '(^|/)run$|\.sh$' | xargs -r shellcheck --external-sources
 matching '\.cpp$' | xargs -r -n 1 -P "$(nproc)" clang-tidy -p "$build" --quiet
 
+# A raw string can make moc overlook the test functions after it, which then never run.
+for file in $(matching '_test\.cpp$'); do
+    moc=$(find "$build/tests" -name "$(basename "$file" .cpp).moc")
+    for name in $(sed -n '/^private slots/,$ s/^    void \(\w*\)().*/\1/p' "$file"); do
+        grep -q "\"$name\"" "$moc" || { echo "$file: moc has not seen $name" && exit 1; }
+    done
+done
+
 # The compile commands of CUDA files are nvcc's, so these get clang's own. Its CUDA header wants one of
 # cuRAND's, of which nothing is used.
 cuda=$(echo .env/main/targets/*-linux)

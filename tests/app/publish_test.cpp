@@ -74,7 +74,7 @@ private slots:
         CHECK_CONTAINS(browser.text("value"), "2136 ");
         const auto series = downloaded(browser, "save-series", "east_series.csv");
         QCOMPARE(series.size(), 4U);
-        QCOMPARE(series[2], R"("2000-02-16T00:00:00",135.5,17.5,1135.5,"'=1+1")");
+        QCOMPARE(series[2], "\"2000-02-16T00:00:00\",135.5,17.5,1135.5,\"'=1+1\"");
         QCOMPARE(downloaded(browser, "save-map", "east_2000-03.csv").size(), 1 + 199U);
 
         browser.value("product.selectedIndex = 1; product.dispatchEvent(new Event('change'))");
