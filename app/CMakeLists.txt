@@ -1,6 +1,8 @@
 add_subdirectory(cli)
 
 fluxscope_library(workspace FOLDERS workspace PUBLIC fluxscope_analysis)
+# With JSON_DIAGNOSTICS, GCC sees an overrun in the JSON library that is not there.
+set_source_files_properties(workspace/workspace_file.cpp PROPERTIES COMPILE_OPTIONS "-O1;-Wno-array-bounds")
 
 fluxscope_library(output FOLDERS output PUBLIC fluxscope_workspace fluxscope_render)
 file(GLOB pages CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/resources/web/*)

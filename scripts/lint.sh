@@ -19,7 +19,7 @@ matching '\.cpp$' | xargs -r -n 1 -P "$(nproc)" clang-tidy -p "$build" --quiet
 # A raw string can make moc overlook the test functions after it, which then never run.
 for file in $(matching '_test\.cpp$'); do
     moc=$(find "$build/tests" -name "$(basename "$file" .cpp).moc")
-    for name in $(sed -n '/^private slots/,$ s/^    void \(\w*\)().*/\1/p' "$file"); do
+    sed -n '/^private slots/,$ s/^    void \(\w*\)().*/\1/p' "$file" | while read -r name; do
         grep -q "\"$name\"" "$moc" || { echo "$file: moc has not seen $name" && exit 1; }
     done
 done

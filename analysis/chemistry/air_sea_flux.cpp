@@ -1,9 +1,11 @@
 #include "analysis/chemistry/air_sea_flux.h"
 
 #include "analysis/inputs/inputs.h"
+#include "analysis/operation/spread.h"
 #include "data/align/time_means.h"
 #include "data/field/derived.h"
 #include "data/field/layers.h"
+#include "data/ssh/wire.h"
 
 namespace fluxscope {
 namespace {
@@ -107,6 +109,21 @@ void AirSeaFlux::readStep(const Box& box, float* flux, float* error) {
         int8_t* const all = &seen_[(box.j.first + j) * nx + box.i.first];
         std::transform(all, all + width, &seen[j * width], all, std::bit_or());
     }
+}
+
+Message AirSeaFlux::handOver() {
+    const std::scoped_lock lock(mutex_);
+    Message boxes = Message::array();
+    for (const auto& [place, sums] : std::exchange(sums_, {})) boxes.push_back({place, toMessage(sums)});
+    return {boxes, packSamples(std::as_bytes(std::span(seen_)), 1)};
+}
+
+void AirSeaFlux::takeOver(const Message& sums) {
+    std::vector<int8_t> seen(seen_.size());
+    unpackSamples(bytesIn(sums.at(1)), 1, std::as_writable_bytes(std::span(seen)));
+    const std::scoped_lock lock(mutex_);
+    for (const Message& box : sums.at(0)) sums_[box.at(0)] = sumsFrom(box.at(1));
+    std::ranges::transform(seen_, seen, seen_.begin(), std::bit_or());
 }
 
 std::vector<FluxTotals> AirSeaFlux::totals() const {

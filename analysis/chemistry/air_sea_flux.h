@@ -3,6 +3,7 @@
 #pragma once
 
 #include <mutex>
+#include <nlohmann/json_fwd.hpp>
 
 #include "analysis/chemistry/seawater.h"
 #include "analysis/sums/covers.h"
@@ -48,6 +49,10 @@ public:
 
     // For each region, once all of its cells and steps have been read.
     std::vector<FluxTotals> totals() const;
+
+    // To add up what other processes have read. It forgets the sums that it hands over.
+    nlohmann::json handOver();
+    void takeOver(const nlohmann::json& sums);
 
 private:
     // The sums of a box, by term and region (fastest).

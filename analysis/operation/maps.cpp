@@ -46,12 +46,17 @@ Parameter mapsOutputParameter() {
                 "Default: the table, to standard output"};
 }
 
-Result delivered(Result result, const Source& source, const Arguments& arguments, const Progress& progress) {
+Result cutToRegion(Result result, const Arguments& arguments) {
     Excerpts excerpts(arguments.region());
     if (arguments.has("region") && arguments.has("output"))
         result.notes.emplace_back(
             "The maps hold each cell that the region touches, whole: for a sum, give the region again.");
     for (FieldPtr& map : result.maps) map = excerpts.of(map, {0, map->info().stepCount()});
+    return result;
+}
+
+Result delivered(Result result, const Source& source, const Arguments& arguments, const Progress& progress) {
+    result = cutToRegion(std::move(result), arguments);
     return arguments.has("output") ? written(result.maps, source, arguments, result.notes, progress) : result;
 }
 
@@ -59,9 +64,8 @@ Plan planMaps(std::vector<FieldPtr> maps, const SourcePtr& source, const Argumen
               std::vector<std::string> notes, size_t plotted) {
     checkOutput(*source, arguments);
     if (arguments.has("output")) {
-        return {.bytesToRead = bytesToRead(maps), .whole = [=](const Progress& progress) {
-                    return delivered({.notes = notes, .maps = maps}, *source, arguments, progress);
-                }};
+        const Result cut = cutToRegion({.notes = notes, .maps = maps}, arguments);
+        return planWriting(cut.maps, source, arguments, cut.notes);
     }
     const FieldInfo& first = maps[0]->info();
     if (first.levelCount() > 1) notes.emplace_back("The table is of the top level.");

@@ -7,6 +7,8 @@ namespace fluxscope {
 
 Parameter mapsOutputParameter();
 
+Result cutToRegion(Result result, const Arguments& arguments);
+
 // Cuts the result's maps to --region. If --output names a file, they are written there, in place of the
 // table.
 Result delivered(Result result, const Source& source, const Arguments& arguments, const Progress& progress);

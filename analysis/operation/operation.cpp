@@ -5,6 +5,7 @@
 #include <mutex>
 #include <nlohmann/json.hpp>
 
+#include "analysis/operation/spread.h"
 #include "analysis/remote/far_run.h"
 #include "data/core/atomic_file.h"
 #include "data/core/text.h"
@@ -45,6 +46,13 @@ Result finished(Result result, const Plan& plan, const Source& source) {
     return withOwnNotesFirst(std::move(result), source);
 }
 
+void forEachPart(const Source& source, int count, const std::function<void(int)>& run) {
+    const auto remote =
+        std::ranges::find(source.fields, true, [](const FieldPtr& field) { return field->info().isRemote; });
+    remote != source.fields.end() ? forEachRead((*remote)->info(), count, mapBox((*remote)->info(), 0), run)
+                                  : parallelEach(count, run);
+}
+
 }  // namespace
 
 Registration::Registration(Operation operation) {
@@ -74,7 +82,8 @@ bool mayWrite(const Operation& operation) {
 
 Arguments Arguments::of(const Invocation& invocation) {
     Arguments arguments(operation(invocation.operation).parameters, invocation.arguments);
-    arguments.command_ = commandLine(invocation);
+    arguments.command_ = invocation.recordedAs.empty() ? commandLine(invocation) : invocation.recordedAs;
+    arguments.job_ = invocation.job;
     arguments.overrides_ = invocation.source.overrides;
     return arguments;
 }
@@ -133,13 +142,27 @@ Result runPlan(const Plan& plan, const Source& source, const Progress& progress)
             stop.request_stop();
         }
     };
-    const auto remote =
-        std::ranges::find(source.fields, true, [](const FieldPtr& field) { return field->info().isRemote; });
-    const bool isRemote = remote != source.fields.end();
-    isRemote ? forEachRead((*remote)->info(), parts.size(), mapBox((*remote)->info(), 0), runPart)
-             : parallelEach(parts.size(), runPart);
+    forEachPart(source, plan.partCount, runPart);
     if (failure) std::rethrow_exception(failure);
     return finished(plan.merge(parts), plan, source);
+}
+
+Spread spreadOf(const Plan& plan, const SourcePtr& source) {
+    Spread spread = plan.spread ? plan.spread() : Spread();
+    if (!plan.whole) {
+        const auto merge = [plan](const PieceAt& at, const Progress&) {
+            std::vector<nlohmann::json> parts(plan.partCount);
+            parallelEach(plan.partCount, [&](int part) { parts[part] = at(part); });
+            return plan.merge(parts);
+        };
+        spread = {
+            plan.partCount, plan.runPart, merge, plan.partsAreLong ? 1 : 16,
+            [source](int count, const std::function<void(int)>& run) { forEachPart(*source, count, run); }};
+    }
+    spread.merge = [=, merge = spread.merge](const PieceAt& at, const Progress& progress) {
+        return finished(merge ? merge(at, progress) : plan.whole(progress), plan, *source);
+    };
+    return spread;
 }
 
 }  // namespace fluxscope

@@ -57,6 +57,8 @@ struct Invocation {
     std::string operation;
     SourceSpec source;
     std::map<std::string, std::string> arguments;  // parameter name to value as typed; a set flag is "true"
+    std::string job;                               // names the job that it runs in parts of, if any
+    std::string recordedAs;                        // the command line for its outputs, if not its own
     bool operator==(const Invocation&) const = default;
 };
 
@@ -75,6 +77,7 @@ public:
     // Those of an invocation, which also know its command line.
     static Arguments of(const Invocation& invocation);
     const std::string& command() const { return command_; }
+    const std::string& job() const { return job_; }
 
     const std::map<std::string, std::string>& all() const { return values_; }
     // With more values, which are not checked.
@@ -95,6 +98,7 @@ public:
 private:
     std::map<std::string, std::string> values_;
     std::string command_;
+    std::string job_;
     std::map<std::string, std::string> overrides_;
 };
 
@@ -107,6 +111,8 @@ struct Result {
     std::vector<Path> outlines;  // of regions and lines, as they were used
 };
 
+struct Spread;
+
 // The work of one invocation, split into parts that can run in any order and in any process. What a part
 // returns is plain data, so that every executor can carry it to the merge.
 struct Plan {
@@ -116,6 +122,8 @@ struct Plan {
     double bytesToRead = 0;  // roughly, once decoded; see bytesToRead()
     std::function<Result(const Progress&)>
         whole;                       // instead of parts, for work that shares one process's memory or file
+    std::function<Spread()> spread;  // how other processes can share `whole`, if they can
+    bool partsAreLong = false;       // each is worth a process of its own
     std::vector<std::string> notes;  // to add to the result's
 };
 

@@ -148,6 +148,11 @@ double bytesToRead(std::span<const FieldPtr> fields) {
     return bytes;
 }
 
+int partsFor(double bytesToRead, size_t reads, double bytesReturned) {
+    return static_cast<int>(std::clamp<double>(
+        std::min(std::max(bytesToRead / 256e6, reads / 64.0), 64e6 / bytesReturned), usualParts, 4096));
+}
+
 std::span<const IndexRange> shareOf(std::span<const IndexRange> runs, int part, int partCount) {
     const size_t first = runs.size() * part / partCount;
     return runs.subspan(first, runs.size() * (part + 1) / partCount - first);

@@ -64,8 +64,11 @@ std::vector<std::string> notesOn(const FieldInfo& field, bool depthGiven);
 // Of whole fields, once decoded.
 double bytesToRead(std::span<const FieldPtr> fields);
 
-// More parts than this only add to what the merge must hold.
-inline constexpr int mostParts = 32;
+inline constexpr int usualParts = 32;
+
+// The most parts for that much reading, in that many reads. Only long work gets more than usual, for the sake
+// of a cluster, and only while the merge can hold what each returns.
+int partsFor(double bytesToRead, size_t reads = 1, double bytesReturned = 1);
 
 // The consecutive runs that fall to one of `partCount` parts.
 std::span<const IndexRange> shareOf(std::span<const IndexRange> runs, int part, int partCount);

@@ -28,7 +28,7 @@ Plan planStepMeans(std::vector<Blend> groups, std::function<Numbers(int step)> o
         for (const WeightedStep each : groups[group])
             terms.push_back({group, each.step, each.weight / total});
     }
-    const int partCount = std::min<size_t>(terms.size(), mostParts);
+    const int partCount = std::min<size_t>(terms.size(), partsFor(bytesToRead, terms.size(), 2e5));
     const auto runPart = [terms, partCount, ofStep = std::move(ofStep)](int part, const Progress& progress) {
         const size_t first = terms.size() * part / partCount;
         const size_t end = terms.size() * (part + 1) / partCount;

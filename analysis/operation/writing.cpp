@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "analysis/operation/selection.h"
+#include "analysis/operation/spread.h"
 #include "data/core/text.h"
 #include "data/source/reference.h"
 #include "data/write/field_file.h"
@@ -58,12 +59,14 @@ Result written(std::span<const FieldPtr> fields, const Source& source, const Arg
     return {.notes = std::move(notes)};
 }
 
-Plan planWriting(std::vector<FieldPtr> fields, const SourcePtr& source, const Arguments& arguments,
-                 std::vector<std::string> notes) {
+Plan planWriting(const std::vector<FieldPtr>& fields, const SourcePtr& source, const Arguments& arguments,
+                 const std::vector<std::string>& notes) {
     checkOutput(*source, arguments);
-    return {.bytesToRead = bytesToRead(fields),
-            .whole = [=, fields = std::move(fields), notes = std::move(notes)](const Progress& progress) {
-                return written(fields, *source, arguments, notes, progress);
+    const auto write = [=](const std::vector<FieldPtr>& made, const Progress& progress) {
+        return written(made, *source, arguments, notes, progress);
+    };
+    return {.bytesToRead = bytesToRead(fields), .whole = std::bind_front(write, fields), .spread = [=] {
+                return spreadFields(fields, write);
             }};
 }
 

@@ -20,7 +20,7 @@ void checkOutput(const Source& source, const Arguments& arguments);
 // writers.
 Result written(std::span<const FieldPtr> fields, const Source& source, const Arguments& arguments,
                std::vector<std::string> notes, const Progress& progress);
-Plan planWriting(std::vector<FieldPtr> fields, const SourcePtr& source, const Arguments& arguments,
-                 std::vector<std::string> notes = {});
+Plan planWriting(const std::vector<FieldPtr>& fields, const SourcePtr& source, const Arguments& arguments,
+                 const std::vector<std::string>& notes = {});
 
 }  // namespace fluxscope

@@ -199,8 +199,11 @@ Plan planAdvect(const SourcePtr& source, const Arguments& arguments) {
     const int passed = info.time ? std::clamp<int>(std::ranges::count_if(info.time->steps, isPassed) + 1, 1,
                                                    info.stepCount())
                                  : 1;
-    return {shared->partCount(), run, std::bind_front(&Experiment::merge, shared),
-            bytesToRead(std::array{currents.east, currents.north}) * passed / info.stepCount()};
+    return {.partCount = shared->partCount(),
+            .runPart = run,
+            .merge = std::bind_front(&Experiment::merge, shared),
+            .bytesToRead = bytesToRead(std::array{currents.east, currents.north}) * passed / info.stepCount(),
+            .partsAreLong = true};
 }
 
 using Type = Parameter::Type;

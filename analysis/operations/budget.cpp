@@ -76,7 +76,7 @@ public:
                 chooseLevel(info(), arguments_),
                 covers_,
                 true,
-                mostParts,
+                0,
                 domain_};
     }
 

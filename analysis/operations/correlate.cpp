@@ -5,6 +5,7 @@
 #include "analysis/inputs/inputs.h"
 #include "analysis/operation/maps.h"
 #include "analysis/operation/parameters.h"
+#include "analysis/operation/spread.h"
 #include "analysis/statistics/climatology.h"
 #include "analysis/statistics/time_design.h"
 #include "analysis/sums/area_sums.h"
@@ -77,16 +78,17 @@ struct Study {
     bool allowsForAutocorrelation;
     double falseDiscoveryRate;
 
-    Result run(const Progress& progress) const {
-        const FieldInfo like = meanOver(pair[0], {0, pair[0]->info().stepCount()})->info();
-        const size_t regions = covers->count();
-        const int seasons = static_cast<int>(std::set(design.seasons.begin(), design.seasons.end()).size());
-        std::vector<float> r(like.grid->cellCount(), NAN), p = r, counts = r;
-        std::vector<MapSums> means(design.steps.size() * 2 * regions);
+    int seasons = static_cast<int>(std::set(design.seasons.begin(), design.seasons.end()).size());
+
+    // The maps are the correlation, its p-value and the count.
+    void run(const Box& rows, CellResults& results, const Progress& progress) const {
+        const size_t regions = covers->count(), nx = pair[0]->info().grid->nx();
+        std::vector<MapSums>& means = results.sums;
+        means.resize(design.steps.size() * 2 * regions);
         constexpr size_t bytesPerCell =
             sizeof(PairSums) + 280;  // with the climatologies, and the maps on their way
-        const std::vector<Box> bands = bandsOf(
-            covers->bounds(), bytesPerCell, 2 * bytesForAPass(1.0 * bytesPerCell * covers->bounds().size()));
+        const std::vector<Box> bands =
+            bandsOf(rows, bytesPerCell, 2 * bytesForAPass(1.0 * bytesPerCell * rows.size()));
         for (double done = 0; const Box& band : bands) {
             std::vector<PairSums> cells(band.size());
             std::vector<FieldPtr> series = pair;
@@ -106,36 +108,41 @@ struct Study {
                 progress.advanceTo((done + 1.0 * first / design.steps.size()) / bands.size());
             });
             parallelEach(band.j.count, [&](int row) {
-                covers->forRuns({{}, {}, {band.j.first + row, 1}, band.i},
-                                [&](size_t, size_t j, IndexRange columns, const double*) {
-                                    for (int i = columns.first; i < columns.end(); ++i) {
-                                        const PairSums& sums =
-                                            cells[static_cast<size_t>(row) * band.i.count + i - band.i.first];
-                                        const Correlation own =
-                                            sums.result(seasons, allowsForAutocorrelation);
-                                        const size_t cell = j * like.grid->nx() + i;
-                                        std::tie(r[cell], p[cell], counts[cell]) =
-                                            std::tuple(own.r, own.p, sums.count > 0 ? sums.count : NAN);
-                                    }
-                                });
+                covers->forRuns(
+                    {{}, {}, {band.j.first + row, 1}, band.i},
+                    [&](size_t, size_t j, IndexRange columns, const double*) {
+                        for (int i = columns.first; i < columns.end(); ++i) {
+                            const PairSums& sums =
+                                cells[static_cast<size_t>(row) * band.i.count + i - band.i.first];
+                            const Correlation own = sums.result(seasons, allowsForAutocorrelation);
+                            const size_t cell = j * nx + i;
+                            std::tie(results.maps[0][cell], results.maps[1][cell], results.maps[2][cell]) =
+                                std::tuple(own.r, own.p, sums.count > 0 ? sums.count : NAN);
+                        }
+                    });
             });
             ++done;
         }
-        if (std::ranges::all_of(means, [](const MapSums& step) { return step.areaM2 == 0; }))
+    }
+
+    Result finish(CellResults results) const {
+        const FieldInfo like = meanOver(pair[0], {0, pair[0]->info().stepCount()})->info();
+        if (std::ranges::all_of(results.sums, [](const MapSums& step) { return step.areaM2 == 0; }))
             throw Error("the two variables never have a value at the same place and time",
                         "choose another region or time");
-        Result result = tabulated(means, seasons);
-        result.maps = significanceOf(like, p, falseDiscoveryRate);
-        result.maps.insert(
-            result.maps.begin(),
-            {fieldInMemory(infoLike(like, "correlation", "correlation in time", "1"), std::move(r)),
-             fieldInMemory(infoLike(like, "p_value", "p-value of the correlation", "1"), std::move(p)),
-             fieldInMemory(infoLike(like, "count", "number of steps with both values", "1"),
-                           std::move(counts))});
+        Result result = tabulated(results.sums);
+        result.maps = significanceOf(like, results.maps[1], falseDiscoveryRate);
+        result.maps.insert(result.maps.begin(),
+                           {fieldInMemory(infoLike(like, "correlation", "correlation in time", "1"),
+                                          std::move(results.maps[0])),
+                            fieldInMemory(infoLike(like, "p_value", "p-value of the correlation", "1"),
+                                          std::move(results.maps[1])),
+                            fieldInMemory(infoLike(like, "count", "number of steps with both values", "1"),
+                                          std::move(results.maps[2]))});
         return result;
     }
 
-    Result tabulated(const std::vector<MapSums>& means, int seasons) const {
+    Result tabulated(const std::vector<MapSums>& means) const {
         Result result = {.table = covers->table({"correlation", "p_value", "slope", "steps"}),
                          .plot = {Plot::Kind::Lines,
                                   "time",
@@ -185,11 +192,13 @@ Plan planCorrelate(const SourcePtr& source, const Arguments& arguments) {
     if (design.hasSeasons) notes.emplace_back("The seasonal cycles are removed. The trends are not.");
     const Study study = {pair, design, Covers::of(first->info(), arguments),
                          arguments.text("autocorrelation") == "allow", arguments.number("fdr")};
-    return {.bytesToRead = bytesToRead(pair), .whole = [=](const Progress& progress) {
-                Result result = study.run(progress);
-                result.notes = notes;
-                return delivered(std::move(result), *source, arguments, {progress.stop});
-            }};
+    const auto finish = [=](CellResults results, const Progress& progress) {
+        Result result = study.finish(std::move(results));
+        result.notes = notes;
+        return delivered(std::move(result), *source, arguments, progress);
+    };
+    return planCells({first, study.covers->bounds(), 3, false, std::bind_front(&Study::run, study), finish},
+                     bytesToRead(pair));
 }
 
 const Registration registration({

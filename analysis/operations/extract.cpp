@@ -49,7 +49,7 @@ Plan planExtract(const SourcePtr& source, const Arguments& arguments) {
         }
         field = excerpts.of(field, chooseSteps(field->info(), arguments));
     }
-    return planWriting(std::move(fields), source, arguments, std::move(notes));
+    return planWriting(fields, source, arguments, notes);
 }
 
 const Registration registration({

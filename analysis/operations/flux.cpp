@@ -8,8 +8,10 @@
 #include "analysis/inputs/inputs.h"
 #include "analysis/operation/maps.h"
 #include "analysis/operation/parameters.h"
+#include "analysis/operation/spread.h"
 #include "analysis/sums/area_sums.h"
 #include "data/core/text.h"
+#include "data/device/parallel.h"
 #include "data/field/derived.h"
 #include "data/source/reference.h"
 #include "data/table/text_table.h"
@@ -179,67 +181,125 @@ void tabulate(const Recipe& recipe, const std::vector<FluxTotals>& totals, const
     }
 }
 
-void readThrough(const Field& field, const Box& bounds, const Progress& progress) {
-    std::vector<Box> boxes = readingBoxes(field.info());
-    std::erase_if(boxes, [&](const Box& box) {
-        return box.j.end() <= bounds.j.first || box.j.first >= bounds.j.end();
-    });
+std::vector<Box> boxesWithin(const FieldInfo& info, const Box& bounds) {
+    std::vector<Box> boxes;
+    for (const Box& box : readingBoxes(info)) {
+        const int first = std::max(box.j.first, bounds.j.first), end = std::min(box.j.end(), bounds.j.end());
+        if (first < end) boxes.push_back({box.step, {}, {first, end - first}, bounds.i});
+    }
+    return boxes;
+}
+
+void readThrough(const Field& field, std::span<const Box> boxes, const Progress& progress) {
     std::atomic<size_t> done = 0;
     forEachRead(field.info(), boxes.size(), boxes[0], [&](int k) {
-        const int first = std::max(boxes[k].j.first, bounds.j.first);
-        valuesIn(field,
-                 {boxes[k].step, {}, {first, std::min(boxes[k].j.end(), bounds.j.end()) - first}, bounds.i});
+        valuesIn(field, boxes[k]);
         progress.advanceTo(1.0 * ++done / boxes.size());
     });
 }
 
 // With it, a budget of the file can tell land from the sea that clouds or other inputs have taken away.
-FieldPtr domainOf(const Field& sea, const FieldInfo& flux) {
+FieldPtr domainOf(const FieldPtr& sea, const FieldInfo& flux) {
     FieldInfo info = infoLike(flux, "flux_domain", "1 where the sea's CO2 has a value at some step", "1");
     info.time.reset();
     info.attributes["domain_of"] = flux.name;
     // Steps of the golden ratio keep clear of any season.
-    const int count = sea.info().stepCount();
+    const int count = sea->info().stepCount();
     std::set<int> steps;
     for (int k = 0; k < 24; ++k)
         steps.insert(count <= 24 ? k % count : static_cast<int>(std::fmod(k * std::numbers::phi, 1) * count));
-    std::vector<float> marks(flux.grid->cellCount(), NAN);
-    std::mutex mutex;
-    forEachRead(sea.info(), steps.size(), mapBox(sea.info(), 0), [&](int k) {
-        const std::vector<float> values = valuesIn(sea, mapBox(sea.info(), *std::next(steps.begin(), k)));
-        const std::scoped_lock lock(mutex);
-        std::ranges::transform(values, marks, marks.begin(),
-                               [](float value, float mark) { return std::isnan(value) ? mark : 1; });
+    return derivedField(info, [sea, steps](const Box& box, std::span<float> marks) {
+        std::ranges::fill(marks, NAN);
+        std::mutex mutex;
+        forEachRead(sea->info(), steps.size(), box, [&](int k) {
+            const std::vector<float> values =
+                valuesIn(*sea, {{*std::next(steps.begin(), k), 1}, {}, box.j, box.i});
+            const std::scoped_lock lock(mutex);
+            std::ranges::transform(values, marks, marks.begin(),
+                                   [](float value, float mark) { return std::isnan(value) ? mark : 1; });
+        });
     });
-    return fieldInMemory(info, std::move(marks));
+}
+
+// Its totals come about as its maps are read.
+struct FluxRun {
+    SourcePtr source;
+    Arguments arguments;
+    Recipe recipe{*source, arguments};
+    CoversPtr covers = Covers::of(recipe.infos[0], arguments);
+    std::shared_ptr<AirSeaFlux> flux = std::make_shared<AirSeaFlux>(recipe.inputs, covers);
+    std::vector<FieldPtr> maps = jointFields(recipe.infos, std::bind_front(&AirSeaFlux::read, flux));
+    Result cut = cutToRegion({.notes = recipe.notes, .maps = withDomain()}, arguments);
+    double toTgPerYear = CarbonFluxScale(recipe.infos[0]).perYear() / gramsPerTeragram;
+
+    std::vector<FieldPtr> withDomain() const {
+        std::vector<FieldPtr> all = maps;
+        if (writesNetcdf(arguments) && recipe.wholeSea)
+            all.push_back(domainOf(recipe.wholeSea, recipe.infos[0]));
+        return all;
+    }
+
+    Result table() const {
+        Result result = cut;
+        const std::vector<FluxTotals> totals = flux->totals();
+        noteTotals(recipe, totals, toTgPerYear, result.notes);
+        tabulate(recipe, totals, *covers, arguments.number("k-error"), toTgPerYear, result);
+        return result;
+    }
+
+    Result write(const std::vector<FieldPtr>& fields, const Progress& progress) const {
+        // If there is no flux at all, that is found out before the file takes its name.
+        const auto report = [&](double done) {
+            if (std::vector<std::string> unused; done == 1)
+                noteTotals(recipe, flux->totals(), toTgPerYear, unused);
+            progress.advanceTo(done);
+        };
+        Result result = written(fields, *source, arguments, cut.notes, {progress.stop, report});
+        noteTotals(recipe, flux->totals(), toTgPerYear, result.notes);
+        return result;
+    }
+};
+
+Spread spreadFlux(const std::shared_ptr<const FluxRun>& run) {
+    const std::vector<Box> boxes = boxesWithin(run->recipe.infos[0], run->covers->bounds());
+    const std::vector<IndexRange> pieces = piecesOf(boxes);
+    const auto read = [=](int piece, const Progress& progress) {
+        readThrough(*run->maps[0], std::span(boxes).subspan(pieces[piece].first, pieces[piece].count),
+                    progress);
+        return nlohmann::json();
+    };
+    const auto tabulate = [run, count = pieces.size()](const PieceAt& at, const Progress&) {
+        parallelEach(count, at);
+        return run->table();
+    };
+    const Spread maps = run->arguments.has("output")
+                            ? spreadFields(run->cut.maps, std::bind_front(&FluxRun::write, run))
+                            : Spread{static_cast<int>(pieces.size()), read, tabulate};
+    return {maps.pieceCount,
+            [=](int piece, const Progress& progress) {
+                return nlohmann::json::array({maps.run(piece, progress), run->flux->handOver()});
+            },
+            [=](const PieceAt& at, const Progress& progress) {
+                const auto withSums = [&](int piece) {
+                    nlohmann::json both = at(piece);
+                    run->flux->takeOver(both[1]);
+                    return std::move(both[0]);
+                };
+                return maps.merge(withSums, progress);
+            }};
 }
 
 Plan planFlux(const SourcePtr& source, const Arguments& arguments) {
     checkOutput(*source, arguments);
-    const auto recipe = std::make_shared<const Recipe>(*source, arguments);
-    const CoversPtr covers = Covers::of(recipe->infos[0], arguments);
-    const auto run = [=](const Progress& progress) {
-        const auto flux = std::make_shared<AirSeaFlux>(recipe->inputs, covers);
-        const double toTgPerYear = CarbonFluxScale(recipe->infos[0]).perYear() / gramsPerTeragram;
-        Result result = {.notes = recipe->notes,
-                         .maps = jointFields(recipe->infos, std::bind_front(&AirSeaFlux::read, flux))};
-        if (writesNetcdf(arguments) && recipe->wholeSea)
-            result.maps.push_back(domainOf(*recipe->wholeSea, recipe->infos[0]));
-        if (!arguments.has("output")) readThrough(*result.maps[0], covers->bounds(), progress);
-        // If there is no flux at all, that is found out before the file takes its name.
-        const auto report = [&](double done) {
-            if (std::vector<std::string> unused; done == 1)
-                noteTotals(*recipe, flux->totals(), toTgPerYear, unused);
-            progress.advanceTo(done);
-        };
-        result = delivered(std::move(result), *source, arguments, {progress.stop, report});
-        const std::vector<FluxTotals> totals = flux->totals();
-        noteTotals(*recipe, totals, toTgPerYear, result.notes);
-        if (!arguments.has("output"))
-            tabulate(*recipe, totals, *covers, arguments.number("k-error"), toTgPerYear, result);
-        return result;
+    const auto run = std::make_shared<const FluxRun>(source, arguments);
+    const auto whole = [run](const Progress& progress) {
+        if (run->arguments.has("output")) return run->write(run->cut.maps, progress);
+        readThrough(*run->maps[0], boxesWithin(run->recipe.infos[0], run->covers->bounds()), progress);
+        return run->table();
     };
-    return {.bytesToRead = 4 * bytesToRead(std::array{recipe->inputs.sea}), .whole = run};
+    return {.bytesToRead = 4 * bytesToRead(std::array{run->recipe.inputs.sea}),
+            .whole = whole,
+            .spread = std::bind_front(spreadFlux, run)};
 }
 
 std::vector<std::string> formulaNames() {

@@ -46,9 +46,9 @@ int64_t lastChange(const fs::path& path) {
     return newest.time_since_epoch().count();
 }
 
-// Only an SSH host vouches for all of a source at once. Without that, a pack is not resumed.
-std::string remoteVersionOf(const Source& source) {
-    const std::string version = source.far ? source.far->version() : "";
+// Only an SSH host vouches for all of a source at once. Without that, a pack is resumed only within one job.
+std::string remoteVersionOf(const Source& source, const Arguments& arguments) {
+    const std::string version = source.far ? source.far->version() : arguments.job();
     return version.empty() ? std::to_string(std::chrono::system_clock::now().time_since_epoch().count())
                            : version;
 }
@@ -56,7 +56,7 @@ std::string remoteVersionOf(const Source& source) {
 std::string identityOf(const Source& source, const Arguments& arguments) {
     json identity{source.spec.overrides, arguments.text("time")};
     std::error_code error;
-    if (std::ranges::any_of(source.files, isAddress)) identity.push_back(remoteVersionOf(source));
+    if (std::ranges::any_of(source.files, isAddress)) identity.push_back(remoteVersionOf(source, arguments));
     for (const std::string& file : source.files) {
         if (!isAddress(file))
             identity.push_back(
@@ -88,7 +88,7 @@ PackRequest requestOf(const Source& source, const Arguments& arguments) {
 Plan planPack(const SourcePtr& source, const Arguments& arguments) {
     const PackRequest request = requestOf(*source, arguments);
     const auto job = std::make_shared<const PackJob>(request);
-    const int partCount = std::clamp(job->taskCount(), 1, mostParts);
+    const int partCount = std::clamp(job->taskCount(), 1, partsFor(bytesToRead(request.fields)));
     const auto runPart = [job, partCount](int part, const Progress& progress) {
         // Dealt in turn, since neighbouring tasks are alike in size.
         const int count = (job->taskCount() - part + partCount - 1) / partCount;

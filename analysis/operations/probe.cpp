@@ -21,7 +21,7 @@ struct Probe {
     LevelBlend depth;
     bool depthGiven = false;
 
-    int partCount() const { return std::min<size_t>(runs.size(), mostParts); }
+    int partCount() const { return std::min<size_t>(runs.size(), partsFor(0, 8 * runs.size())); }
 
     json run(int part, const Progress& progress) const {
         const auto own = shareOf(runs, part, partCount());

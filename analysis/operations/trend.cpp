@@ -3,6 +3,7 @@
 #include "analysis/operation/maps.h"
 #include "analysis/operation/parameters.h"
 #include "analysis/operation/selection.h"
+#include "analysis/operation/spread.h"
 #include "analysis/statistics/trend_maps.h"
 #include "data/align/time_means.h"
 #include "data/core/text.h"
@@ -32,7 +33,6 @@ struct TrendMaps {
     struct Map {
         FieldInfo info;
         std::function<double(const TrendFit&)> of;
-        std::vector<float> values;
     };
     std::vector<Map> maps;  // slope, p_value, ...
 
@@ -41,8 +41,7 @@ struct TrendMaps {
         FieldInfo like = meanOver(request.field, {0, field.stepCount()})->info();
         const auto add = [&](const std::string& name, const std::string& longName, const std::string& units,
                              const std::function<double(const TrendFit&)>& of) {
-            maps.push_back({infoLike(like, name, longName, units), of,
-                            std::vector<float>(field.grid->cellCount(), NAN)});
+            maps.push_back({infoLike(like, name, longName, units), of});
         };
         add("slope", "trend of " + titleText(field), perYear(field), &TrendFit::slope);
         add("p_value", request.isTheilSen ? "p-value of the Mann-Kendall test" : "p-value of the slope", "1",
@@ -131,29 +130,30 @@ Plan planTrend(const SourcePtr& source, const Arguments& arguments) {
     notes.push_back(std::string(isTheilSen ? "Theil-Sen" : "Least squares") +
                     (request.design.hasSeasons ? ", with the seasonal cycle removed" : "") +
                     (request.allowsForAutocorrelation ? "; p-values allow for autocorrelation." : "."));
-    const auto run = [=](const Progress& progress) {
-        TrendMaps trend(request);
-        const std::vector<MapSums> sums = fitCells(
-            request,
-            [&](size_t cell, const TrendFit& fit) {
-                for (TrendMaps::Map& map : trend.maps) map.values[cell] = static_cast<float>(map.of(fit));
-            },
-            progress);
-        if (std::ranges::all_of(trend.maps.back().values, [](float count) { return std::isnan(count); }))
+    TrendMaps trend(request);
+    trend.maps[0].info.assumptions = notes;
+    const auto run = [=](const Box& rows, CellResults& results, const Progress& progress) {
+        const auto take = [&](size_t cell, const TrendFit& fit) {
+            for (size_t n = 0; n < trend.maps.size(); ++n)
+                results.maps[n][cell] = static_cast<float>(trend.maps[n].of(fit));
+        };
+        results.sums = fitCells(request, rows, take, progress);
+    };
+    const auto finish = [=](CellResults results, const Progress& progress) {
+        if (std::ranges::all_of(results.maps.back(), [](float count) { return std::isnan(count); }))
             throw Error("no cell of " + field->info().name + " there has values at " +
                             counted(request.leastCount, "step"),
                         "choose another region, depth or time");
         const std::vector<FieldPtr> significance =
-            significanceOf(trend.maps[1].info, trend.maps[1].values, arguments.number("fdr"));
+            significanceOf(trend.maps[1].info, results.maps[1], arguments.number("fdr"));
         Result result = {.notes = notes};
-        trend.maps[0].info.assumptions = notes;
-        for (TrendMaps::Map& map : trend.maps)
-            result.maps.push_back(fieldInMemory(map.info, std::move(map.values)));
+        for (size_t n = 0; n < trend.maps.size(); ++n)
+            result.maps.push_back(fieldInMemory(trend.maps[n].info, std::move(results.maps[n])));
         result.maps.insert(result.maps.end(), significance.begin(), significance.end());
-        if (!arguments.has("output")) tabulate(request, sums, result);
-        return delivered(std::move(result), *source, arguments, {progress.stop});
+        if (!arguments.has("output")) tabulate(request, results.sums, result);
+        return delivered(std::move(result), *source, arguments, progress);
     };
-    return {.bytesToRead = bytes, .whole = run};
+    return planCells({field, request.covers->bounds(), trend.maps.size(), isTheilSen, run, finish}, bytes);
 }
 
 const Registration registration({

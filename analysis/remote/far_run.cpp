@@ -2,53 +2,14 @@
 
 #include <format>
 
+#include "analysis/operation/result_message.h"
 #include "data/core/text.h"
 #include "data/source/reference.h"
 #include "data/ssh/far_source.h"
 
 namespace fluxscope {
 
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(LonLat, lon, lat)
-
 namespace {
-
-Message toMessage(const Table& table) {
-    Message cells = Message::array();
-    for (const std::vector<Cell>& row : table.rows) {
-        for (const Cell& cell : row) std::visit([&](const auto& value) { cells.push_back(value); }, cell);
-    }
-    return Message::array({table.columns, cells});
-}
-
-Table tableFrom(const Message& message) {
-    Table table = {message.at(0)};
-    auto& [columns, rows] = table;
-    for (const Message& cell : message.at(1)) {
-        if (rows.empty() || rows.back().size() == columns.size()) rows.emplace_back();
-        rows.back().push_back(cell.is_string() ? Cell(cell.get<std::string>()) : Cell(cell.get<double>()));
-    }
-    return table;
-}
-
-Message toMessage(const Result& result) {
-    const Plot& plot = result.plot;
-    return {
-        toMessage(result.table),
-        result.text,
-        result.notes,
-        result.outlines,
-        {plot.kind, plot.x, plot.y, plot.series, plot.value, plot.title, plot.units, toMessage(plot.table)}};
-}
-
-Result resultFrom(const Message& message) {
-    const Message& plot = message.at(4);
-    return {.table = tableFrom(message.at(0)),
-            .text = message.at(1),
-            .notes = message.at(2),
-            .plot = {plot.at(0), plot.at(1), plot.at(2), plot.at(3), plot.at(4), plot.at(5), plot.at(6),
-                     tableFrom(plot.at(7))},
-            .outlines = message.at(3)};
-}
 
 bool isOnHost(const std::string& path, const FarSource& far) {
     return schemeOf(path) == "ssh" && SshTarget(Address(path)).address() == far.target().address();
@@ -98,20 +59,10 @@ bool translate(std::map<std::string, std::string>& arguments, const Operation& d
 }
 
 // A login node is shared, so long work is sent to the queue.
-Error overLimit(double bytes, const Invocation& farInvocation, const Profile& profile) {
-    Invocation job = farInvocation;
-    // A job starts in the home folder, and a quoted "~" would not be expanded.
-    for (std::string& path : job.source.paths)
-        path.erase(0, path.starts_with("~/") && path.size() > 2 ? 2 : 0);
-    const std::string command = commandLine(job);
-    const std::string script =
-        (profile.setup.empty() ? "" : join(split(profile.setup, "\r\n"), "; ") + "; ") +
-        programWord(profile) + command.substr(command.find(' '));
-    return Error(
-        std::format("this would read about {} GB on {}, whose profile allows {} GB",
-                    numberText(bytes / 1e9, 3), profile.host, numberText(profile.readLimitGb)),
-        std::format("ask for less, raise readLimitGb, or run it there as a cluster job: sbatch --wrap {}",
-                    shellWord(script)));
+Error overLimit(double bytes, const Profile& profile) {
+    return Error(std::format("this would read about {} GB on {}, whose profile allows {} GB",
+                             numberText(bytes / 1e9, 3), profile.host, numberText(profile.readLimitGb)),
+                 "ask for less, raise readLimitGb, or run it as a cluster job with --on PROFILE");
 }
 
 }  // namespace
@@ -140,8 +91,7 @@ Result runOverSsh(const Invocation& invocation, const SourcePtr& source, const P
         there.arguments["output"] = farPathOf(Address(output));
     } else if (!output.empty() || !canRunThere || (wantsMaps && mayWrite(declared))) {
         const Plan plan = planOf(invocation, source);
-        if (plan.bytesToRead > mostBytes)
-            throw overLimit(plan.bytesToRead, {there.operation, there.source, invocation.arguments}, profile);
+        if (plan.bytesToRead > mostBytes) throw overLimit(plan.bytesToRead, profile);
         return runPlan(plan, *source, progress);
     }
     const Message reply = far.ask({{"ask", "run"},
@@ -149,7 +99,7 @@ Result runOverSsh(const Invocation& invocation, const SourcePtr& source, const P
                                    {"arguments", there.arguments},
                                    {"mostBytes", mostBytes}},
                                   progress.report);
-    if (reply.is_number()) throw overLimit(reply, there, profile);
+    if (reply.is_number()) throw overLimit(reply, profile);
     return resultFrom(reply);
 }
 

@@ -1,5 +1,6 @@
 #include "analysis/remote/serve.h"
 
+#include <fcntl.h>
 #include <oneapi/tbb/global_control.h>
 #include <unistd.h>
 
@@ -19,7 +20,7 @@ using namespace std::chrono_literals;
 class Server {
 public:
     // Whatever a library prints goes to standard error, not into a frame.
-    Server() : output_(dup(STDOUT_FILENO)) {
+    Server() : output_(fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 0)) {
         dup2(STDERR_FILENO, STDOUT_FILENO);
         put("\n" + std::string(greetingStart) + wireVersion() + "\n");
     }

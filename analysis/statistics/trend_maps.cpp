@@ -92,12 +92,12 @@ void gatherAndFit(const TrendRequest& request, std::span<const uint32_t> cells, 
 
 }  // namespace
 
-std::vector<MapSums> fitCells(const TrendRequest& request, const Take& take, const Progress& progress) {
+std::vector<MapSums> fitCells(const TrendRequest& request, const Box& rows, const Take& take,
+                              const Progress& progress) {
     const size_t stepCount = request.design.steps.size();
     std::vector<MapSums> sums(stepCount * request.covers->count());
     const double firstShare = request.isTheilSen ? 0.1 : 0.7;
-    const std::vector<Box> bands =
-        bandsOf(request.covers->bounds(), RunningTrend::bytesPerCell(request.design) + 64);
+    const std::vector<Box> bands = bandsOf(rows, RunningTrend::bytesPerCell(request.design) + 64);
     std::vector<uint32_t> left;
     for (double done = 0; const Box& band : bands) {
         const auto advance = [&](double share) {

@@ -53,6 +53,9 @@ public:
 
         const auto [first, count] = request_.steps;
         runs_ = alignedRuns({first, count}, steps);
+        if (request_.partLimit == 0)
+            request_.partLimit =
+                partsFor(bytesRead(), runs_.size(), request_.findDomain ? bounds_.size() / 6.0 : 1);
         if (!request_.findDomain) return;
         std::vector<IndexRange> others = alignedRuns({0, first}, steps);
         std::ranges::copy(alignedRuns({first + count, info.stepCount() - first - count}, steps),

@@ -15,8 +15,8 @@ struct SumRequest {
     LevelBlend depth;
     CoversPtr covers;
     bool findDomain =
-        false;  // of the first field, which takes a look at the steps that were not asked for, too
-    int partLimit = mostParts;
+        false;          // of the first field, which takes a look at the steps that were not asked for, too
+    int partLimit = 0;  // 0 for what suits
     FieldPtr statedDomain;  // a map whose cells with a value belong to the domain too; may be null
 };
 

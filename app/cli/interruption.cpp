@@ -15,7 +15,7 @@ std::stop_source interruption;
 std::atomic<int> interruptingSignal;
 
 // A stop request runs callbacks, which a signal handler may not, so a thread of its own waits for the signal.
-// A second signal ends the program at once.
+// Another signal, a second later, ends the program at once; `timeout` sends two together.
 void cancelOnInterrupt() {
     sigset_t signals;
     sigemptyset(&signals);
@@ -27,6 +27,9 @@ void cancelOnInterrupt() {
         sigwait(&signals, &number);
         interruptingSignal = number;
         stop.request_stop();
+        sleep(1);
+        for (const timespec now{}; sigtimedwait(&signals, nullptr, &now) > 0;) {
+        }
         pthread_sigmask(SIG_UNBLOCK, &signals, nullptr);
         while (true) pause();
     }).detach();
@@ -42,8 +45,10 @@ int runInterruptibly(const std::function<void()>& work) {
     } catch (const Cancelled&) {
         std::cerr << "fluxscope: cancelled\n";
         // Ending by the signal tells a shell to stop the loop or the script that this is part of.
-        kill(getpid(), interruptingSignal);
-        sleep(1);
+        sigset_t none;
+        sigemptyset(&none);
+        pthread_sigmask(SIG_SETMASK, &none, nullptr);
+        static_cast<void>(raise(interruptingSignal));
         return exitFailure;
     }
 }

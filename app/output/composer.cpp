@@ -1,8 +1,11 @@
 #include "app/output/composer.h"
 
+#include <QFontDatabase>
+
 #include "analysis/operation/selection.h"
 #include "app/workspace/drawn_shapes.h"
 #include "data/align/time_means.h"
+#include "data/core/text.h"
 #include "data/device/errand.h"
 #include "data/field/derived.h"
 #include "data/grid/shape.h"
@@ -31,27 +34,18 @@ struct Composer::Subject {
 
 namespace {
 
-// Of all its steps: "2021-07", "2021", or "2000-01 to 2014-12".
-QString spanLabel(const TimeAxis& axis) {
-    const QString first = dateLabel(axis, 0), last = dateLabel(axis, axis.steps.size() - 1.0);
-    if (first == last) return first;
-    const double begin = toMonths(axis.calendar, axis.steps.front().begin) / 12,
-                 end = toMonths(axis.calendar, axis.steps.back().end) / 12;
-    if (!axis.hasEpoch || std::abs(begin - std::round(begin)) + std::abs(end - std::round(end)) > 1e-6)
-        return first + " to " + last;
-    return QString::number(qRound(begin)) + (end - begin > 1.5 ? "–" + QString::number(qRound(end) - 1) : "");
-}
-
-QString spanLabel(const TimeAxis& axis, StepRange steps) {
-    if (steps.count == 1 && axis.steps[steps.first].durationSeconds() < 32 * secondsPerDay)
-        return dateLabel(axis, steps.first);
-    TimeAxis part = axis;
-    part.steps.assign(axis.steps.begin() + steps.first, axis.steps.begin() + steps.first + steps.count);
-    // One long step is named by its ends.
-    const TimeStep only = part.steps[0];
-    if (steps.count == 1)
-        part.steps = {{only.begin, only.begin, only.begin}, {only.end - 1, only.end, only.end}};
-    return spanLabel(part);
+// Currents that run along a turned grid would point the wrong way.
+void turnArrows(Panel& panel, const FieldInfo& east, const Source& source) {
+    const std::string names = lowerCase(east.name + " " + east.standardName + " " + east.longName);
+    if (contains(names, "east") || contains(names, "zonal")) return;
+    const std::string pair = panel.east + " and " + panel.north;
+    if (source.currents && source.currents->east->info().assumptions.back().starts_with(pair + " ")) {
+        std::tie(panel.east, panel.north) = std::pair("current_east", "current_north");
+    } else if (east.grid->kind() == Grid::Kind::Curvilinear || east.grid->kind() == Grid::Kind::Projected) {
+        throw Error(pair + " may run along the grid, and arrows need east and north",
+                    "choose current_east and current_north, or if they do point so, --set " + east.name +
+                        ".long_name to say eastward");
+    }
 }
 
 std::vector<Path> outlinesOf(const Panel& panel, const Source& source) {
@@ -75,14 +69,15 @@ void Composer::note(const std::string& text) {
 std::shared_ptr<const Result> Composer::resultOf(const Subject& subject, QString& remark) {
     const SourcePtr& source = sources_.at(subject.source());
     Invocation invocation = drawnInvocationOf(subject.workspace, subject.analysis());
+    const std::string& time = subject.panel.time;
     if (const TimeAxis* axis = timeAxisOf(*source, subject.analysis());
-        axis && isOfOneTime(invocation.operation)) {
-        const std::string& time = subject.panel.time;
+        axis &&
+        (isOfOneTime(invocation.operation) || (subject.panel.kind == Panel::Kind::Plot && !time.empty()))) {
         if (time.empty() && subject.nowMonths())
             invocation.arguments.try_emplace("time",
                                              stepText(*axis, nearestStep(*axis, *subject.nowMonths())));
         if (!time.empty()) invocation.arguments["time"] = time == "all" ? "" : time;
-        remark = spanLabel(*axis, selectSteps(*axis, invocation.arguments["time"]));
+        remark = spanLabel({.time = *axis}, selectSteps(*axis, invocation.arguments["time"]));
         if (invocation.arguments["time"].empty()) invocation.arguments.erase("time");
     }
     return materials_.results.get({invocation, source}, [&] {
@@ -91,11 +86,15 @@ std::shared_ptr<const Result> Composer::resultOf(const Subject& subject, QString
 }
 
 DrawingPtr Composer::mapOf(const Subject& subject) {
-    const Panel& panel = subject.panel;
+    Panel panel = subject.panel;
     const Source& source = *sources_.at(subject.source());
     QString remark;
     const auto result = panel.analysis >= 0 ? resultOf(subject, remark) : std::make_shared<const Result>();
 
+    if (panel.analysis >= 0 && panel.variable.empty() && result->maps.empty() &&
+        subject.analysis().arguments.contains("var"))
+        panel.variable = subject.analysis().arguments.at("var");
+    if (!panel.east.empty()) turnArrows(panel, fieldOfMap(*result, source, panel.east)->info(), source);
     const FieldPtr lead = fieldOfMap(*result, source, panel.variable);
     const FieldInfo& info = lead->info();
     const auto base = materials_.bases.get(
@@ -138,10 +137,17 @@ DrawingPtr Composer::mapOf(const Subject& subject) {
     QStringList words;
     const Moment moment = momentIn(info);
     if (info.time && (!subject.isFrame || subject.workspace.film.dateStamp))
-        words << (moment.share > 0 ? dateLabel(*info.time, moment.before + moment.share)
-                                   : spanLabel(*info.time, panel.time.empty() ? StepRange{moment.before, 1}
-                                                                              : stepsOf(info)));
+        words << (moment.share > 0
+                      ? dateLabel(info, moment.before + moment.share)
+                      : spanLabel(info, panel.time.empty() ? StepRange{moment.before, 1} : stepsOf(info)));
     if (info.levelCount() > 1) words << levelLabel(info, panel.depthM);
+    if (const auto& east = drawing->layers().east; east && info.levelCount() < 2) {
+        const QString level = levelLabel(fieldOfMap(*result, source, panel.east)->info(), panel.depthM);
+        if (!level.isEmpty()) words << "arrows at " + level;
+    }
+    if (panel.time.empty() && info.stepCount() > 1 &&
+        !reachesDate(info, subject.timeline.get(), subject.workspace.scene.time))
+        note(info.name + " has no data at the timeline's date, and shows its nearest step.");
     drawing->remark = words.join(", ");
     return drawing;
 }
@@ -169,7 +175,15 @@ Frame Composer::draw(const Scene& scene, const FrameRequest& request) {
 
 DrawingPtr Composer::viewOf(const Subject& subject) {
     Scene scene = subject.panel.scene ? *subject.panel.scene : sceneOf(subject.workspace);
+    const FieldPtr timeline = timelineField(scene, sources_);
     if (subject.isFrame) scene.time = subject.workspace.scene.time;
+    if (timeline && !subject.panel.time.empty()) {
+        const StepRange steps =
+            selectSteps(*timeline->info().time, subject.panel.time == "all" ? "" : subject.panel.time);
+        if (steps.count > 1)
+            throw Error("a 3D view shows one step, not " + subject.panel.time, "give one date");
+        scene.time = steps.first;
+    }
     scene.dark = subject.workspace.page.dark;
     const auto drawing = std::make_shared<ViewDrawing>(
         subject.panel.aspect, subject.workspace.page.transparent,
@@ -180,19 +194,21 @@ DrawingPtr Composer::viewOf(const Subject& subject) {
                                 {scene, sources_, request.size, request.pixelRatio, request.background}, make)
                           : make();
         });
-    const FieldPtr timeline = timelineField(scene, sources_);
     if (timeline && (!subject.isFrame || subject.workspace.film.dateStamp))
-        drawing->remark = dateLabel(*timeline->info().time, scene.time);
+        drawing->remark = dateLabel(timeline->info(), scene.time);
     return drawing;
 }
 
 std::vector<DrawingPtr> Composer::drawingsOf(const Workspace& workspace, bool isFrame) {
     if (std::ranges::count(sources_, nullptr) > 0) throw Error("a source is not open yet");
     const ErrandScope errand(progress_.stop);
+    if (const std::string& font = workspace.page.font;
+        !font.empty() && !QFontDatabase::hasFamily(QString::fromStdString(font)))
+        note("The font " + font + " is not installed, so another stands in for it.");
     std::vector<DrawingPtr> drawings;
     for (const Panel& panel : workspace.page.panels) {
         progress_.throwIfCancelled();
-        const Subject subject = {workspace, panel, isFrame, timelineField(workspace.scene, sources_)};
+        const Subject subject = {workspace, panel, isFrame, timelineOf(workspace, sources_)};
         try {
             drawings.push_back(panel.kind == Panel::Kind::Map    ? mapOf(subject)
                                : panel.kind == Panel::Kind::Plot ? plotOf(subject)
@@ -203,6 +219,17 @@ std::vector<DrawingPtr> Composer::drawingsOf(const Workspace& workspace, bool is
         }
     }
     return drawings;
+}
+
+FieldPtr timelineOf(const Workspace& workspace, std::span<const SourcePtr> sources) {
+    Scene scene = workspace.scene;
+    for (const Panel& panel : workspace.page.panels) {
+        const int source = panel.analysis >= 0 ? workspace.analyses[panel.analysis].source : panel.source;
+        if (panel.kind == Panel::Kind::View || !sources[source]) continue;
+        for (const std::string& name : {panel.variable, leadingField(*sources[source])->info().name})
+            scene.layers.push_back({.source = source, .variable = name});
+    }
+    return timelineField(scene, sources);
 }
 
 Invocation drawnInvocationOf(const Workspace& workspace, const Analysis& analysis) {

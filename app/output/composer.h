@@ -69,6 +69,9 @@ private:
     std::vector<std::string> notes_;
 };
 
+// The scene's, or if that has no steps, the page's. May be null.
+FieldPtr timelineOf(const Workspace& workspace, std::span<const SourcePtr> sources);
+
 // One that writes no file, whatever the workspace says. Throws if the operation does nothing else.
 Invocation drawnInvocationOf(const Workspace& workspace, const Analysis& analysis);
 

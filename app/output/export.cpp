@@ -19,12 +19,15 @@ FrameRequest requestFor(QSize size, double pixelRatio, const Progress& progress)
 }
 
 // As a film shows it: in the film's shape, with nothing to see through, and with a date on what moves.
-Page pageForFilm(Page page, const Film& film, QSize size) {
+Page pageForFilm(Page page, const Film& film, QSize size, int frame) {
     page.heightMm = page.widthMm * size.height() / size.width();
     page.transparent = false;
     for (Panel& panel : page.panels) {
         if (film.dateStamp && panel.time.empty() && !panel.title.empty() && !contains(panel.title, "{}"))
             panel.title += "  {}";
+        if (panel.map.projection == "orthographic" && film.orbitDegrees != 0)
+            panel.map.centralLon = wrapLongitude(panel.map.centralLon.value_or(0) -
+                                                 film.orbitDegrees * frame / film.frameCount());
     }
     return page;
 }
@@ -38,13 +41,19 @@ void exportFilm(const Export& job, Composer& composer, const Progress& progress)
     if (film.frameCount() > 100'000) throw Error("a film may have at most 100,000 frames", "make it shorter");
     const Range steps = stepsOfFilm(job.workspace, job.sources);
     const Scene& scene = job.workspace.scene;
-    const FieldPtr first = scene.layers.empty() ? nullptr : baseField(scene.layers[0], job.sources);
-    const GeoBox extent = first ? first->info().grid->extent() : GeoBox();
-    const LonLat middle = {extent.west + extent.widthDegrees() / 2, (extent.south + extent.north) / 2};
+    const LonLat middle = middleOf(scene, job.sources);
+    const auto orbits = [&](const Panel& panel) {
+        return panel.kind == Panel::Kind::View ? !panel.scene && scene.view != ViewKind::Map
+                                               : panel.map.projection == "orthographic";
+    };
+    if (film.orbitDegrees != 0 && (film.showsPage ? std::ranges::none_of(job.workspace.page.panels, orbits)
+                                                  : scene.view == ViewKind::Map))
+        throw Error("nothing in this film can be orbited",
+                    "show the globe, the 3D box or an orthographic map, or give no orbit");
     const auto workspaceAt = [&](int frame) {
         Workspace workspace = job.workspace;
         workspace.scene = sceneOfFrame(scene, film, steps, frame, middle);
-        workspace.page = pageForFilm(workspace.page, film, size);
+        workspace.page = pageForFilm(workspace.page, film, size, frame);
         return workspace;
     };
     // The scales of a page are chosen once, from frames all through the film.
@@ -69,7 +78,7 @@ void exportFilm(const Export& job, Composer& composer, const Progress& progress)
 
 Range stepsOfFilm(const Workspace& workspace, std::span<const SourcePtr> sources) {
     const Film& film = workspace.film;
-    const FieldPtr timeline = timelineField(workspace.scene, sources);
+    const FieldPtr timeline = timelineOf(workspace, sources);
     const double last = timeline ? timeline->info().stepCount() - 1 : 0;
     if (film.steps && last > 0 && std::max(film.steps->low, film.steps->high) > last)
         throw Error("the film runs past the last step, which is " + numberText(last), "choose other steps");

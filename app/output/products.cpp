@@ -46,7 +46,8 @@ Site siteOf(const Workspace& workspace, std::span<const SourcePtr> sources, cons
         const FieldPtr map = mapAt(field, field->info().depth ? panel.depthM : std::nullopt);
         site.products.push_back(
             {excerpts.of(map, map->info().time ? chooseSteps(map->info(), arguments) : StepRange{0, 1}),
-             panel.shading, levelLabel(field->info(), panel.depthM).toStdString()});
+             panel.shading, levelLabel(field->info(), panel.depthM).toStdString(),
+             result.maps.empty() ? "" : workspace.analyses[panel.analysis].operation});
         const auto& attributes = source->attributes;
         if (site.title.empty() && attributes.contains("title")) site.title = attributes.at("title");
         for (const char* name : {"institution", "references", "license"}) {

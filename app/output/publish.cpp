@@ -2,6 +2,7 @@
 
 #include <QBuffer>
 #include <QDirIterator>
+#include <QRegularExpression>
 #include <QResource>
 #include <QTemporaryDir>
 #include <nlohmann/json.hpp>
@@ -166,8 +167,14 @@ json scaleOf(const ColourScale& scale, bool isLogarithmic) {
     json colours, ticks;
     for (size_t k = 0; k <= edges.size(); ++k)
         colours.push_back(scale.colourAtShare((k - 0.5) / (edges.size() - 1)) & 0xffffff);
-    for (const Tick& tick : scale.ticks(6)) ticks.push_back({tick.at, tick.label.toStdString()});
-    return {{"edges", edges}, {"colours", colours}, {"ticks", ticks}};
+    const bool areLong =
+        std::ranges::any_of(scale.ticks(6), [](const Tick& tick) { return tick.label.size() > 5; });
+    for (const Tick& tick : scale.ticks(areLong ? 3 : 6))
+        ticks.push_back({tick.at, tick.label.toStdString()});
+    return {{"edges", edges},
+            {"colours", colours},
+            {"ticks", ticks},
+            {"extends", {scale.extendsBelow(), scale.extendsAbove()}}};
 }
 
 json writeProduct(const Product& product, const Sheet& sheet, const fs::path& folder,
@@ -181,21 +188,26 @@ json writeProduct(const Product& product, const Sheet& sheet, const fs::path& fo
     writeScript(folder, prefix + "-base", base);
     json steps;
     for (int step = 0; step < info.stepCount(); ++step)
-        steps.push_back({{"label", info.time ? dateLabel(*info.time, step).toStdString() : ""},
+        steps.push_back({{"label", info.time ? dateLabel(info, step).toStdString() : ""},
                          {"time", stepTime(info, step)},
                          {"seconds", info.time ? info.time->steps[step].instant : 0}});
     const ColourScale scale(product.shading, info, sample);
-    return {{"id", prefix},
-            {"name", info.name.substr(info.name.rfind(':') + 1)},
-            {"title", scale.title().toStdString() + (product.level.empty() ? "" : " at " + product.level)},
-            {"units", info.units},
-            {"unitsShown", typesetUnits(info.units).toStdString()},
-            {"width", sheet.size().width()},
-            {"height", sheet.size().height()},
-            {"aspect", sheet.chart().heightM() / sheet.chart().widthM()},
-            {"isThinned", sheet.isThinned()},
-            {"steps", steps},
-            {"scale", scaleOf(scale, product.shading.logarithmic)}};
+    return {
+        {"id", prefix},
+        {"name", info.name.substr(info.name.rfind(':') + 1)},
+        {"title", scale.title().toStdString() + (product.level.empty() ? "" : " at " + product.level) +
+                      (product.origin.empty() ? "" : ", " + product.origin)},
+        {"units", info.units},
+        {"unitsShown",
+         info.units == "1"
+             ? ""
+             : typesetUnits(info.units).replace(QRegularExpression(R"(^(\d.*))"), R"((\1))").toStdString()},
+        {"width", sheet.size().width()},
+        {"height", sheet.size().height()},
+        {"aspect", sheet.chart().heightM() / sheet.chart().widthM()},
+        {"isThinned", sheet.isThinned()},
+        {"steps", steps},
+        {"scale", scaleOf(scale, product.shading.logarithmic)}};
 }
 
 bool isSiteOrEmpty(const fs::path& folder) {
@@ -203,9 +215,15 @@ bool isSiteOrEmpty(const fs::path& folder) {
         return isOneOf(entry.path().filename().string(),
                        {"index.html", "site.css", "site.js", "map.js", "series.js", "store.js", "data"});
     };
+    const auto isOurData = [](const fs::directory_entry& entry) {
+        static const QRegularExpression script(R"(^(site|p\d+-(base|step-\d+|tile-\d+))\.js$)");
+        return script.match(entry.path().filename().c_str()).hasMatch();
+    };
     return fs::is_directory(folder) &&
-           (fs::is_empty(folder) || (fs::exists(folder / "data/site.js") &&
-                                     std::ranges::all_of(fs::directory_iterator(folder), isOurs)));
+           (fs::is_empty(folder) ||
+            (fs::exists(folder / "data/site.js") &&
+             std::ranges::all_of(fs::directory_iterator(folder), isOurs) &&
+             std::ranges::all_of(fs::directory_iterator(folder / "data"), isOurData)));
 }
 
 }  // namespace

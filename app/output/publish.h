@@ -11,7 +11,8 @@ namespace fluxscope {
 struct Product {
     FieldPtr field;  // with one level
     Shading shading;
-    std::string level;  // such as "100 m"; may be empty
+    std::string level;   // such as "100 m"; may be empty
+    std::string origin;  // the analysis that made it, if any
 };
 
 struct Site {

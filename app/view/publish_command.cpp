@@ -14,6 +14,9 @@ std::vector<std::string> runPublish(const Invocation& invocation, const Progress
              arguments.has("var") ? chooseFields(source, arguments) : std::vector{leadingField(source)})
             opened.workspace.page.panels.push_back(
                 {.variable = field->info().name, .depthM = arguments.numberIfGiven("depth")});
+        const auto isFlat = [&](const Panel& panel) { return !source.field(panel.variable)->info().depth; };
+        if (arguments.has("depth") && std::ranges::all_of(opened.workspace.page.panels, isFlat))
+            throw Error("no variable that is published has depths", "leave out --depth");
     }
     std::vector<std::string> notes = publish(siteOf(opened.workspace, opened.sources, arguments, progress),
                                              arguments.text("output"), progress);

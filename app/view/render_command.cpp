@@ -70,7 +70,7 @@ void makePage(Workspace& workspace, bool isMap, const Arguments& arguments) {
 
 void chooseTime(Export& job, bool isFilm, bool isOwnMap, const Arguments& arguments,
                 std::vector<std::string>& notes) {
-    const FieldPtr timeline = timelineField(job.workspace.scene, job.sources);
+    const FieldPtr timeline = timelineOf(job.workspace, job.sources);
     if (!timeline) throw Error("nothing in this picture has a time axis", "leave out --time");
     const StepRange steps = chooseSteps(timeline->info(), arguments);
     job.workspace.scene.time = steps.first;
@@ -121,11 +121,11 @@ std::vector<std::string> runRender(const Invocation& invocation, const Progress&
                           format == PictureFormat::Pdf || format == PictureFormat::Svg;
     std::vector<std::string> notes;
     Scene& scene = workspace.scene;
-    const bool prefersMap = mustBeMap || (isFigure && (view == "map" || (view.empty() && !isWorkspace)));
+    const bool prefersMap = mustBeMap || (isFigure && !isWorkspace && (view == "map" || view.empty()));
     if (!isWorkspace) scene = sceneForSource(*sources[0], arguments, prefersMap, notes);
     if (!view.empty())
         scene.view = view == "map" ? ViewKind::Map : view == "globe" ? ViewKind::Globe : ViewKind::Box;
-    const bool isOwnMap = isFigure && !hasPage && (prefersMap || scene.view == ViewKind::Map);
+    const bool isOwnMap = !hasPage && prefersMap;
     if (isFigure && !hasPage) makePage(workspace, isOwnMap, arguments);
     if (arguments.has("theme")) scene.dark = workspace.page.dark = arguments.text("theme") == "dark";
     workspace.film.showsPage = hasPage || isFigure;

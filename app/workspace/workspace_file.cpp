@@ -1,11 +1,17 @@
+// Its messages then say where in the document a value is wrong. No JSON value leaves this file.
+#define JSON_DIAGNOSTICS 1
+
 #include "app/workspace/workspace_file.h"
 
+#include <format>
 #include <fstream>
 #include <nlohmann/json.hpp>
+#include <regex>
 
 #include "app/workspace/trust.h"
 #include "app/workspace/workspace_paths.h"
 #include "data/core/atomic_file.h"
+#include "data/core/process.h"
 #include "data/core/text.h"
 #include "data/remote/address.h"
 
@@ -83,8 +89,30 @@ namespace {
 
 void checkWithin(const std::string& name, double value, double least, double most) {
     if (value >= least && value <= most) return;
+    if (most < 0) throw Error(name + " is " + numberText(value) + ", but there are none");
+
     throw Error(name + " is " + numberText(value) + ", outside " + numberText(least) + " to " +
                 numberText(most));
+}
+
+// A misspelt key would give a plausible picture of something else.
+void checkKeys(const json& given, const json& known, const std::string& path) {
+    if (!given.is_structured()) return;
+    for (const auto& [key, value] : given.items()) {
+        if (given.is_object() && !known.contains(key)) {
+            std::vector<std::string> keys;
+            for (const auto& each : known.items()) keys.push_back(each.key());
+            throw Error(std::format("{}/{} is not one of {}", path, key, join(keys)));
+        }
+        checkKeys(value, given.is_object() ? known[key] : known[std::stoi(key)],
+                  std::format("{}/{}", path, key));
+    }
+}
+
+json documentOf(const Workspace& workspace) {
+    json document = workspace;
+    document["fluxscopeWorkspace"] = workspaceVersion;
+    return document;
 }
 
 void check(std::span<const OpacityPoint> curve) {
@@ -179,7 +207,9 @@ Workspace loadWorkspace(const std::filesystem::path& file) {
         version = document.at("fluxscopeWorkspace");
         checkWithin("its version", version, 1, workspaceVersion);
         Workspace workspace = document;
+        if (version > 1) checkKeys(document, documentOf(workspace), "");
         check(workspace);
+
         changePaths(
             workspace, [folder = canonical(file).parent_path()](const std::string& path, bool isSure) {
                 std::error_code error;
@@ -191,10 +221,13 @@ Workspace loadWorkspace(const std::filesystem::path& file) {
     } catch (const std::exception& error) {
         if (version > workspaceVersion)
             throw Error(file.string() + " was saved by a newer Fluxscope", "upgrade to open it");
-        throw Error(file.string() + " is not a valid workspace: " + error.what(),
+        throw Error(file.string() + " is not a valid workspace: " +
+                        std::regex_replace(error.what(), std::regex(R"(^\[json[^ ]* )"), ""),
                     "mend it, or open its data again");
     }
 }
+
+std::string textOf(const Workspace& workspace) { return documentOf(workspace).dump(2) + "\n"; }
 
 void saveWorkspace(const Workspace& workspace, const std::filesystem::path& file) {
     const std::filesystem::path folder = weakly_canonical(absolute(file)).parent_path();
@@ -209,9 +242,7 @@ void saveWorkspace(const Workspace& workspace, const std::filesystem::path& file
         const std::string way = std::filesystem::absolute(path).lexically_normal().lexically_relative(folder);
         return isSure || way.starts_with("../") ? way : "./" + way;
     });
-    json document = relative;
-    document["fluxscopeWorkspace"] = workspaceVersion;
-    writeTextAtomically(file, document.dump(2) + "\n");
+    writeTextAtomically(file, textOf(relative));
     trustAddressesOf(workspace);
 }
 
@@ -222,9 +253,6 @@ std::optional<std::string> workspaceNamedBy(const SourceSpec& source) {
     return source.paths[0];
 }
 
-std::filesystem::path demoWorkspace() {
-    return std::filesystem::read_symlink("/proc/self/exe").parent_path().parent_path() /
-           "share/fluxscope/demo.fluxscope";
-}
+std::filesystem::path demoWorkspace() { return ownResource("demo.fluxscope"); }
 
 }  // namespace fluxscope

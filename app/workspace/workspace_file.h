@@ -19,4 +19,7 @@ std::optional<std::string> workspaceNamedBy(const SourceSpec& source);
 // The built-in demo, which lies beside the programs.
 std::filesystem::path demoWorkspace();
 
+// With its paths as they are.
+std::string textOf(const Workspace& workspace);
+
 }  // namespace fluxscope

@@ -3,14 +3,12 @@
 
 #include <set>
 
+#include "analysis/operation/named_paths.h"
 #include "app/workspace/workspace.h"
 
 namespace fluxscope {
 
-// `change` is given each, and returns what to put in its place. The text of an option may as well be a
-// variable or a sea, so it is told whether it surely has a path.
-void changePaths(Workspace& workspace,
-                 const std::function<std::string(const std::string& path, bool isSure)>& change);
+void changePaths(Workspace& workspace, const PathChange& change);
 
 std::set<std::string> addressesIn(Workspace workspace);
 

@@ -1,11 +1,13 @@
 #include "data/core/atomic_file.h"
 
-#include <unistd.h>
+#include <sys/stat.h>
 
-#include <atomic>
 #include <cerrno>
 #include <filesystem>
+#include <format>
 #include <fstream>
+#include <random>
+#include <sstream>
 
 #include "data/core/error.h"
 #include "data/remote/address.h"
@@ -29,10 +31,8 @@ void checkFolderOf(const std::filesystem::path& file) {
 }
 
 void writeAtomically(const std::string& path, const std::function<void(const std::string&)>& write) {
-    static std::atomic<int> count;
     std::filesystem::path temporary(path);
-    temporary.replace_filename(".part-" + std::to_string(getpid()) + "-" + std::to_string(count++) +
-                               temporary.extension().string());
+    temporary.replace_filename(".part-" + randomName() + temporary.extension().string());
     std::error_code error;
     try {
         write(temporary);
@@ -51,6 +51,26 @@ void writeTextAtomically(const std::string& path, const std::string& text) {
         out.close();
         if (!out) throwUnwritable(path, {errno, std::generic_category()});
     });
+}
+
+std::optional<std::string> textIn(const std::string& path) {
+    std::ifstream in(path, std::ios::binary);
+    return in ? std::optional((std::ostringstream() << in.rdbuf()).str()) : std::nullopt;
+}
+
+std::string randomName() {
+    thread_local std::random_device device;
+    return std::format("{:08x}{:08x}", device(), device());
+}
+
+TemporaryFolder::TemporaryFolder(const std::filesystem::path& within)
+    : path_(within / (".part-" + randomName())) {
+    if (mkdir(path_.c_str(), 0700) != 0) throwUnwritable(within, {errno, std::generic_category()});
+}
+
+TemporaryFolder::~TemporaryFolder() {
+    std::error_code error;
+    remove_all(path_, error);
 }
 
 }  // namespace fluxscope

@@ -3,6 +3,7 @@
 
 #include <filesystem>
 #include <functional>
+#include <optional>
 #include <string>
 
 namespace fluxscope {
@@ -15,5 +16,25 @@ void checkFolderOf(const std::filesystem::path& file);
 void writeAtomically(const std::string& path, const std::function<void(const std::string& temporary)>& write);
 
 void writeTextAtomically(const std::string& path, const std::string& text);
+
+// Nothing if it cannot be opened.
+std::optional<std::string> textIn(const std::string& path);
+
+// Sixteen hexadecimal digits. Process numbers repeat between the nodes of a cluster.
+std::string randomName();
+
+// Goes with this object.
+class TemporaryFolder {
+public:
+    explicit TemporaryFolder(const std::filesystem::path& within = std::filesystem::temp_directory_path());
+    TemporaryFolder(const TemporaryFolder&) = delete;
+    TemporaryFolder& operator=(const TemporaryFolder&) = delete;
+    ~TemporaryFolder();
+
+    std::string operator/(const std::string& name) const { return path_ / name; }
+
+private:
+    std::filesystem::path path_;
+};
 
 }  // namespace fluxscope

@@ -227,4 +227,15 @@ double Projection::areaFactor(double lat) const {
     return ratio * ratio;
 }
 
+GeoBox areaOfUse(const std::string& system) {
+    const GdalScope gdal;
+    OGRSpatialReference parsed;
+    parsed.SetFromUserInput(system.c_str(), OGRSpatialReference::SET_FROM_USER_INPUT_LIMITATIONS_get());
+    GeoBox box;
+    const bool isStated = parsed.GetAreaOfUse(&box.west, &box.south, &box.east, &box.north, nullptr);
+    return isStated && box.south >= -90 && box.widthDegrees() < 359 ? box
+           : isStated && box.south >= -90                           ? GeoBox{-180, box.south, 180, box.north}
+                                                                    : GeoBox();
+}
+
 }  // namespace fluxscope

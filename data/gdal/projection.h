@@ -56,4 +56,7 @@ private:
     bool ellipsoidal_ = false;
 };
 
+// What a code such as EPSG:3413 is meant for; the world if it does not say.
+GeoBox areaOfUse(const std::string& system);
+
 }  // namespace fluxscope

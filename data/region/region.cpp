@@ -2,6 +2,7 @@
 
 #include <filesystem>
 
+#include "data/core/process.h"
 #include "data/core/text.h"
 #include "data/grid/make_grid.h"
 #include "data/grid/shape.h"
@@ -12,10 +13,7 @@ namespace fluxscope {
 namespace {
 
 // Natural Earth's marine polygons.
-std::string seasFile() {
-    return std::filesystem::read_symlink("/proc/self/exe").parent_path().parent_path() /
-           "share/fluxscope/seas.zip";
-}
+std::string seasFile() { return ownResource("seas.zip"); }
 
 std::vector<Region> regionsOf(std::vector<Feature> features) {
     std::vector<Region> regions;

@@ -93,6 +93,33 @@ Fetched fetchThroughGdal(const Address& object, const std::optional<ByteRange>& 
     return fetched;
 }
 
+void putObject(const Address& object, const std::function<std::unique_ptr<std::istream>()>& open) {
+    persevere(object.host, [&] {
+        const Bucket bucket(object);
+        const std::unique_ptr<std::istream> in = open();
+        const auto file = bucket.system.Open(bucket.name.c_str(), "wb", true);
+        bool isWritten = file && *in;
+        for (std::vector<char> block(1 << 20); isWritten && *in;) {
+            in->read(block.data(), std::ssize(block));
+            isWritten = !in->bad() && file->Write(block.data(), 1, in->gcount()) == in->gcount();
+        }
+        if (file && !isWritten) file->CancelCreation();
+        if (isWritten && file->Close() == 0) return;
+        // A failed upload does not say why, but a look does.
+        fetch(object, ByteRange{0, 1});
+        throw Setback{"does not take " + object.shown() + "; you may have no right to write there"};
+    });
+}
+
+void removeObject(const Address& object) {
+    persevere(object.host, [&] {
+        const Bucket bucket(object);
+        if (bucket.system.Unlink(bucket.name.c_str()) != 0 &&
+            fetch(object, ByteRange{0, 1}).outcome == Fetched::Found)
+            throw Setback{"does not remove " + object.shown()};
+    });
+}
+
 void learnRegionOf(const Address& object) {
     const Bucket bucket(object);
     VSIStatBufL status{};

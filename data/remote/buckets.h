@@ -1,6 +1,9 @@
 // s3:// and gs://, by GDAL's virtual file systems, which know the usual credentials and endpoints.
 #pragma once
 
+#include <functional>
+#include <istream>
+#include <memory>
 #include <optional>
 
 #include "data/remote/fetch.h"
@@ -18,6 +21,10 @@ Fetched fetchThroughGdal(const Address& object, const std::optional<ByteRange>& 
 
 // After a redirect, has GDAL find out which region the bucket is in.
 void learnRegionOf(const Address& object);
+
+// These try again while that can help. `open` gives the content for each attempt.
+void putObject(const Address& object, const std::function<std::unique_ptr<std::istream>()>& open);
+void removeObject(const Address& object);
 
 // One attempt.
 std::vector<FolderEntry> listBucket(const Address& folder);

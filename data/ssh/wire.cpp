@@ -17,7 +17,7 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Question, variable, attribute, choices)
 namespace {
 
 // Raise it with any change to what is sent.
-constexpr int protocol = 2;
+constexpr int protocol = 3;
 
 // Little-endian: the length, its complement, and the CRC-32 of the content. Stray text cannot pass for a
 // length.
@@ -52,14 +52,22 @@ std::optional<Message> readFrame(const std::function<bool(std::span<std::byte>)>
     return message;
 }
 
+std::optional<Message> messageIn(std::string_view frame) try {
+    return readFrame([&](std::span<std::byte> bytes) {
+        const size_t count = frame.copy(reinterpret_cast<char*>(bytes.data()), bytes.size());
+        frame.remove_prefix(count);
+        return count == bytes.size();
+    });
+} catch (const Error&) {
+    return {};
+}
+
 Message toMessage(const Error& error) { return {error.cause, error.remedy, error.questions}; }
 
 Error errorFrom(const Message& message) { return Error(message.at(0), message.at(1), message.at(2)); }
 
 Message packSamples(std::span<const std::byte> samples, size_t sampleBytes) {
-    const Bytes packed = shuffleAndCompress(Compression::Zstd, samples, sampleBytes);
-    const auto* first = reinterpret_cast<const uint8_t*>(packed.data());
-    return Message::binary(std::vector(first, first + packed.size()));
+    return binaryOf(shuffleAndCompress(Compression::Zstd, samples, sampleBytes));
 }
 
 void unpackSamples(std::span<const std::byte> packed, size_t sampleBytes, std::span<std::byte> samples) {

@@ -28,6 +28,9 @@ std::string frameOf(const Message& message);
 // `read` fills the bytes, or returns false at the end. Nothing then; throws an Error if the frame is damaged.
 std::optional<Message> readFrame(const std::function<bool(std::span<std::byte>)>& read);
 
+// Nothing unless it is whole.
+std::optional<Message> messageIn(std::string_view frame);
+
 Message toMessage(const Error& error);
 Error errorFrom(const Message& message);
 
@@ -35,6 +38,11 @@ Error errorFrom(const Message& message);
 Message packSamples(std::span<const std::byte> samples, size_t sampleBytes);
 // Throws unless they fill `samples` exactly.
 void unpackSamples(std::span<const std::byte> packed, size_t sampleBytes, std::span<std::byte> samples);
+
+inline Message binaryOf(std::span<const std::byte> bytes) {
+    const auto* first = reinterpret_cast<const uint8_t*>(bytes.data());
+    return Message::binary(std::vector(first, first + bytes.size()));
+}
 
 inline std::span<const std::byte> bytesIn(const Message& binary) {
     return std::as_bytes(std::span(binary.get_binary()));

@@ -10,10 +10,10 @@
 #include <cmath>
 #include <utility>
 
-#include "data/chunks/codecs.h"
 #include "data/core/atomic_file.h"
 #include "data/device/parallel.h"
 #include "data/netcdf/netcdf_dataset.h"
+#include "data/write/chunked_field.h"
 #include "data/write/descriptor.h"
 
 namespace fluxscope {
@@ -166,22 +166,19 @@ void writeTogether(const ChunkWriter& writer, std::span<const OpenField> fields,
                    const std::function<void(size_t)>& advance) {
     const FieldInfo& info = fields[0].output->field->info();
     const std::vector<Box> boxes = readingBoxes(info);
-    const size_t perChunk = static_cast<size_t>(readingBlock(info).rows) * info.grid->nx();
+
     parallelEach(boxes.size(), [&](int task) {
         const Box& box = boxes[task];
         const size_t perStep = box.size() / box.step.count;
         const auto values = std::make_unique_for_overwrite<float[]>(box.size());
-        std::vector<float> padded(perStep < perChunk ? perChunk : 0, NAN);
         for (const auto& [output, dataset] : fields) {
-            output->field->read(box, {values.get(), box.size()});
+            const auto* chunked = dynamic_cast<const ChunkedField*>(output->field.get());
+            if (!chunked) output->field->read(box, {values.get(), box.size()});
             for (size_t k = 0; k < box.step.count; ++k) {
-                const float* chunk = &values[k * perStep];
-                if (!padded.empty()) chunk = std::copy_n(chunk, perStep, padded.data()) - perStep;
-                writer.write(
-                    dataset,
-                    output->along({box.step.first + k, size_t(box.level.first), size_t(box.j.first), 0}),
-                    shuffleAndCompress(Compression::Deflate, std::as_bytes(std::span(chunk, perChunk)),
-                                       sizeof(float)));
+                const size_t step = box.step.first + k;
+                writer.write(dataset, output->along({step, size_t(box.level.first), size_t(box.j.first), 0}),
+                             chunked ? chunked->chunk(step, box.level.first, box.j.first)
+                                     : chunkOf(info, {&values[k * perStep], perStep}));
             }
             advance(box.size());
         }

@@ -3,7 +3,6 @@
 #include <sys/file.h>
 
 #include <fstream>
-#include <random>
 
 #include "data/core/atomic_file.h"
 #include "data/core/text.h"
@@ -99,15 +98,7 @@ void PackFolder::markDone(int task) const {
     Descriptor(work_ / ("done-" + std::to_string(task)), O_WRONLY | O_CREAT).close();
 }
 
-// Process numbers repeat between the nodes of a cluster.
-std::string PackFolder::scratchName() const {
-    thread_local std::mt19937_64 random = [] {
-        std::random_device device;
-        std::seed_seq seed{device(), device(), device()};
-        return std::mt19937_64(seed);
-    }();
-    return work_ / ("part-" + std::to_string(random()));
-}
+std::string PackFolder::scratchName() const { return work_ / ("part-" + randomName()); }
 
 void PackFolder::put(const std::string& key, std::span<const std::byte> bytes) const {
     const fs::path target = path_ / key;

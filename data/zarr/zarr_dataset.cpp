@@ -57,15 +57,17 @@ std::optional<double> base64Double(std::string_view text) {
     return std::bit_cast<double>(bits);
 }
 
-// Version 2 has one value for unwritten chunks and for missing data; version 3 keeps them apart.
+// Version 2 has one value for unwritten chunks and for missing data. Version 3 may keep them apart, and then
+// fills with 0; any other fill was chosen to mark what is missing.
 void readMissingMarker(const json& array, Variable& variable) {
     std::optional<double> marker = base64Double(variable.text("_FillValue"));
     // Zarr's default fill is 0, which on an axis is the equator or the epoch.
     const bool axis =
         variable.dimensions.size() == 1 && ("/" + variable.name).ends_with("/" + variable.dimensions[0].name);
-    if (array["zarr_format"] == 2 && !axis && !variable.attribute("_FillValue")) {
-        marker = zarrNumber(array.value("fill_value", json()));
-    }
+    const std::optional<double> fill = zarrNumber(array.value("fill_value", json()));
+    if ((array["zarr_format"] == 2 || std::abs(fill.value_or(0)) > 0) && !axis &&
+        !variable.attribute("_FillValue"))
+        marker = fill;
     if (marker) variable.attributes["_FillValue"] = {numberText(*marker), {*marker}, variable.type};
 }
 

@@ -1,5 +1,7 @@
 #include "render/figure/colour_scale.h"
 
+#include <QRegularExpression>
+
 #include "data/core/error.h"
 #include "data/core/text.h"
 #include "render/layers/colouring.h"
@@ -47,6 +49,15 @@ Range automaticRange(const Shading& shading, const FieldInfo& meaning, std::span
     return robustRange(sorted, isSigned(meaning));
 }
 
+// "m-2 d-1" as "m⁻² d⁻¹".
+QString withPowers(const std::string& title) {
+    static const QRegularExpression power(R"((?<=[ (])[a-zµ]{1,4}-\d(?=[ )]|$))");
+    QString text = QString::fromStdString(title);
+    for (const QRegularExpressionMatch& match : power.globalMatch(QString(text)))
+        text.replace(match.capturedEnd() - 2, 2, raised(match.captured().right(2)));
+    return text;
+}
+
 bool countsFromZero(const FieldInfo& meaning, size_t count) {
     const std::vector<double> values = parseNumbers(join(split(meaning.attribute("flag_values"), ", "), ","));
     return values.size() == count && count > 1 && values[0] == 0 && values.back() == count - 1.0;
@@ -63,7 +74,7 @@ QString tickLabel(double value, double largest) {
 }
 
 ColourScale::ColourScale(const Shading& shading, const FieldInfo& meaning, std::span<const float> sorted)
-    : title_(shading.title.empty() ? titleOf(meaning, 70) : QString::fromStdString(shading.title)),
+    : title_(shading.title.empty() ? titleOf(meaning, 70) : withPowers(shading.title)),
       colours_(colourMap(shading.colourMap.empty() ? colourMapFor(meaning) : shading.colourMap)),
       logarithmic_(shading.logarithmic),
       levels_(shading.levels) {
@@ -86,6 +97,16 @@ ColourScale::ColourScale(const Shading& shading, const FieldInfo& meaning, std::
     // Floats may lie just beyond a round number that they stand for.
     below_ = !sorted.empty() && sorted.front() < static_cast<float>(range_.low);
     above_ = !sorted.empty() && sorted.back() > static_cast<float>(range_.high);
+    const bool crossesZero = range_.low < 0 && range_.high > 0;
+    if (diverges(shading.colourMap.empty() ? colourMapFor(meaning) : shading.colourMap) &&
+        (crossesZero || isSigned(meaning))) {
+        const double inSteps = std::ranges::lower_bound(levels_, 0.0) - levels_.begin() -
+                               (std::ranges::count(levels_, 0.0) > 0 ? 0 : 0.5);
+        zero_ = !crossesZero      ? (range_.low >= 0 ? 0 : 1)
+                : levels_.empty() ? shareOf(0)
+                                  : inSteps / (levels_.size() - 1);
+    }
+    logarithmic_ &= range_.low > 0;
 }
 
 void ColourScale::chooseLevels(const Shading& shading) {
@@ -104,6 +125,8 @@ void ColourScale::chooseLevels(const Shading& shading) {
                                  : std::lerp(range_.low, range_.high, share);
         }
     }
+    for (double& level : levels_)
+        level = !logarithmic_ && std::abs(level) < 1e-9 * (range_.high - range_.low) ? 0 : level;
     range_ = {levels_.front(), levels_.back()};
 }
 
@@ -122,16 +145,19 @@ QRgb ColourScale::colourOf(double value) const {
 }
 
 QRgb ColourScale::colourAtShare(double share) const {
-    if (levels_.empty()) return colourAt(colours_, {0, 1}, share);
+    const double reach = std::max(zero_, 1 - zero_);
+    if (levels_.empty())
+        return colourAt(colours_, {zero_ - reach, zero_ + reach}, std::clamp(share, 0.0, 1.0));
     // Both ends have colours of their own, so that a diverging map keeps its middle.
     const double count = levels_.size() - 1.0;
     const double step =
         std::clamp(std::floor(share * count), below_ ? -1.0 : 0.0, above_ ? count : count - 1);
-    return colourAt(colours_, {-1, count}, step);
+    return colourAt(colours_, {(zero_ - reach) * count - 1, (zero_ + reach) * count}, step);
 }
 
 std::vector<Tick> ColourScale::ticks(int count) const {
     std::vector<Tick> ticks;
+    ticks.reserve(count);
     const double largest = std::max(std::abs(range_.low), std::abs(range_.high));
     const auto label = [&](double value) {
         return tickLabel(*parseNumber(numberText(value, logarithmic_ ? 3 : 6)),

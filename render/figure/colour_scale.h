@@ -46,6 +46,7 @@ private:
     bool logarithmic_;
     std::vector<double> levels_;
     std::vector<std::string> flags_;  // the names of whole numbers from 0
+    double zero_ = 0.5;               // the share of the bar that has the middle of the colour map
     bool below_ = false;
     bool above_ = false;
 };

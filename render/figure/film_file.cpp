@@ -62,7 +62,7 @@ private:
 };
 
 QStringList framesIn(const fs::path& folder) {
-    return QDir(folder).entryList({"frame_[0-9]*.png"}, QDir::Files);
+    return QDir(folder).entryList({"frame_[0-9][0-9][0-9][0-9][0-9].png"}, QDir::Files);
 }
 
 QStringList encodingOf(PictureFormat format, const FilmFile& film) {

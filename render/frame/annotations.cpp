@@ -41,7 +41,7 @@ public:
     void drawHeading() {
         double y = margin;
         if (in_.timeline && in_.hasDate && !in_.setting.timeAsHeight) {
-            y = write(dateLabel(*in_.timeline->info().time, in_.scene.time), {margin, y},
+            y = write(dateLabel(in_.timeline->info(), in_.scene.time), {margin, y},
                       Qt::AlignLeft | Qt::AlignTop, 19, palette_.text)
                     .bottom();
         }
@@ -141,7 +141,7 @@ public:
         if (setting.timeAsHeight && in_.timeline) {
             const int count = static_cast<int>(in_.timeline->info().stepCount());
             for (int step = 0; step < count; step += count / 6 + 1)
-                tick(dateLabel(*in_.timeline->info().time, step), 1 - (step + 0.5) / count);
+                tick(dateLabel(in_.timeline->info(), step), 1 - (step + 0.5) / count);
         }
         if (!setting.hasLevels()) return;
         std::vector<double> depths = roundTicks({setting.topM, setting.deepestM}, 3);
@@ -204,7 +204,7 @@ private:
     // The pointed ends say that values beyond the range take the last colour.
     void drawColourBar(const Legend& legend, const QRectF& bar) {
         const QPointF point(7, 0);
-        painter_.setBrush(gradientOf(colourMap(legend.colourMap), bar));
+        painter_.setBrush(gradientOf(colourMapOver(legend.colourMap, legend.range), bar));
         painter_.setPen(QPen(palette_.mutedText, 0.7));
         painter_.drawPolygon(
             QPolygonF({bar.topLeft(), bar.topRight(), QPointF(bar.right(), bar.center().y()) + point,

@@ -26,7 +26,7 @@ std::string whyHidden(const Scene& scene, std::span<const FieldPtr> fields, int 
 // A field that does not reach the timeline's date shows its nearest step, and says so.
 void noteOtherDate(const FieldInfo& field, const Field* timeline, double time, Contribution& contribution) {
     if (reachesDate(field, timeline, time)) return;
-    const QString date = dateLabel(*field.time, momentOf(field, timeline, time).nearest());
+    const QString date = dateLabel(field, momentOf(field, timeline, time).nearest());
     contribution.status.note += (contribution.status.note.empty() ? "" : " ") +
                                 ("It has no data at this date, and shows " + date + ".").toStdString();
     if (contribution.legend) contribution.legend->title = date + ": " + contribution.legend->title;

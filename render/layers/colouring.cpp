@@ -114,8 +114,8 @@ std::vector<float> histogramOf(std::span<const float> sample, Range range) {
     return counts;
 }
 
-std::vector<Quad> transferOf(const Layer& layer, double extinction) {
-    const ColourMap& colours = colourMap(layer.colourMap);
+std::vector<Quad> transferOf(const Layer& layer, Range range, double extinction) {
+    const ColourMap colours = colourMapOver(layer.colourMap, range);
     std::vector<Quad> table(transferEntries);
     for (int entry = 0; entry < transferEntries; ++entry) {
         const double position = entry / (transferEntries - 1.0);

@@ -27,6 +27,6 @@ std::optional<Range> standInRange(const DrawContext& context, std::span<const fl
 std::vector<float> histogramOf(std::span<const float> sample, Range range);
 
 // transferEntries entries, with `extinction` where the opacity curve is at 1.
-std::vector<Quad> transferOf(const Layer& layer, double extinction);
+std::vector<Quad> transferOf(const Layer& layer, Range range, double extinction);
 
 }  // namespace fluxscope

@@ -79,7 +79,7 @@ public:
             valuesOf(context.field, chart, lattice, context.momentOf(*context.field).nearest()), Feed::First);
         if (values && range) {
             const double value = context.layer.isoValue.value_or((range->low + range->high) / 2);
-            const QRgb colour = colourAt(colourMap(context.layer.colourMap), *range, value);
+            const QRgb colour = colourAt(colourMapOver(context.layer.colourMap, *range), *range, value);
             const auto& mesh = mesh_.get({values, value, context.setting, colour}, [&] {
                 const Contour contour =
                     contourOf(*values, {lattice.width(), lattice.height(), info.levelCount()}, value);

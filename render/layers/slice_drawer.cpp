@@ -70,13 +70,13 @@ public:
                   float lift, const QRectF& hole = {}) {
         const std::string& colours = context.layer.colourMap;
         const QRectF extent = maps.rung.lattice.extent();
-        return {
-            .mesh = mesh_.get(
-                {context.setting, extent, down, lift},
-                [&] { return std::make_shared<Mesh>(sheetMesh(context.setting, extent, down, lift)); }),
-            .texture = texture_.get({maps, share, colours, range, hole},
-                                    [&] { return coloured(maps, share, colourMap(colours), range, hole); }),
-            .blocky = true};
+        return {.mesh = mesh_.get(
+                    {context.setting, extent, down, lift},
+                    [&] { return std::make_shared<Mesh>(sheetMesh(context.setting, extent, down, lift)); }),
+                .texture = texture_.get(
+                    {maps, share, colours, range, hole},
+                    [&] { return coloured(maps, share, colourMapOver(colours, range), range, hole); }),
+                .blocky = true};
     }
 
 private:

@@ -177,7 +177,7 @@ private:
         if (!variable_.update(context, field, {.pixelsPerUnit = {1, 1}})) return false;
         const Range range = variable_.range();
         kernel.variable = variable_.live().voxels();
-        kernel.colours = colours_.assign(transferOf(context.layer, 0));
+        kernel.colours = colours_.assign(transferOf(context.layer, range, 0));
         result.status.range = range;
         result.status.histogram = histogramOf(variable_.sample(), range);
         result.legend = {titleOf(field->info()), context.layer.colourMap, range};

@@ -28,7 +28,7 @@ public:
         constexpr double fullOpticalDepth = 24;
         const double extinction = fullOpticalDepth * context.layer.density / setting.space.size.z;
         result.medium =
-            stream_.live().medium(filled.space, filled.clip, transferOf(context.layer, extinction));
+            stream_.live().medium(filled.space, filled.clip, transferOf(context.layer, range, extinction));
         result.coarseness = stream_.coarseness();
         result.isAsFineAsScreen = stream_.isAsFineAsScreen();
         result.legend = {titleOf(info), context.layer.colourMap, range};

@@ -193,6 +193,16 @@ void MapBase::labelGraticule(const Canvas& canvas, const QRectF& area) const {
                          {.scale = outward.isNull() ? 0.8 : labelScale, .halo = outward.isNull()}));
         return true;
     };
+    // Where a world map's meridians crowd at its foot, every second or third has a label.
+    const auto foot = frame.unitOf({0, frame.reach().south}), beside = frame.unitOf({1, frame.reach().south});
+    const double each = foot && beside && !isRound_ && frame.reach().widthDegrees() == 360
+                            ? 60 * std::abs(beside->x() - foot->x()) * area.width()
+                            : INFINITY;
+    const double needed = small.widthOf("120°W") + 0.4 * canvas.em;
+    const auto isLabelled = [&](const GraticuleLine& line) {
+        return !line.isMeridian || each > needed ||
+               std::remainder(line.degrees, 2 * each > needed ? 120 : 180) == 0;
+    };
     std::array<int, 2> placed{};  // parallels, meridians
     for (const GraticuleLine& line : graticule) {
         for (const QPolygonF& piece : line.pieces) {
@@ -212,7 +222,8 @@ void MapBase::labelGraticule(const Canvas& canvas, const QRectF& area) const {
                 const QPointF way = isRound_          ? *outward
                                     : line.isMeridian ? QPointF(0, 1)
                                                       : QPointF(-1 - 0.6 * std::abs(outward->y()), 0);
-                if (isItsSide && place(line, pointIn(area, end), way)) ++placed[line.isMeridian ? 1 : 0];
+                if (isItsSide && isLabelled(line) && place(line, pointIn(area, end), way))
+                    ++placed[line.isMeridian ? 1 : 0];
             }
         }
     }

@@ -108,7 +108,7 @@ MapDrawing::MapDrawing(const Panel& panel, std::shared_ptr<const MapBase> base, 
 }
 
 QMarginsF MapDrawing::marginsOf(const Lettering& lettering, QSizeF /*size*/) const {
-    return (base_->margins() + QMarginsF(0, 0, 0, layers_.east ? 1.3 : 0)) * lettering.em;
+    return (base_->margins() + QMarginsF(0, 0, 0, layers_.east || namesContours() ? 1.3 : 0)) * lettering.em;
 }
 
 double MapDrawing::heightFor(const Lettering& lettering, double width) const {
@@ -194,8 +194,8 @@ void MapDrawing::paintInside(const Canvas& canvas, const QRectF& area, const Sca
         std::ranges::move(placedIn(area, base_->frame.traced(path)), std::back_inserter(outlines));
         const auto point = path.size() == 1 ? base_->frame.unitOf(path[0]) : std::nullopt;
         if (point)
-            outlines.push_back(QPolygonF(QRectF(pointIn(area, *point), QSizeF()) +
-                                         QMarginsF(1, 1, 1, 1) * (0.2 * canvas.em)));
+            outlines.emplace_back(QRectF(pointIn(area, *point), QSizeF()) +
+                                  QMarginsF(1, 1, 1, 1) * (0.2 * canvas.em));
     }
     // Many paths would blot each other out.
     const bool isDense = outlines.size() > 60;
@@ -211,6 +211,11 @@ QRectF MapDrawing::paint(const Canvas& canvas, const QRectF& area, const Scales&
     paintInside(canvas, map, scales);
     canvas.stroke(placedIn(map, base_->outline), canvas.pen(canvas.colours.text, 1.2));
     base_->labelGraticule(canvas, map);
+    if (namesContours())
+        canvas.write(canvas.scaled(0.9).fitted("Lines: " + titleOf(layers_.contours->info()),
+                                               map.width() - (layers_.east ? 6 * canvas.em : 0)),
+                     {map.left(), map.bottom() + marginsOf(canvas, {}).bottom()},
+                     Qt::AlignLeft | Qt::AlignBottom, {.scale = 0.9});
     if (!layers_.east) return map;
     const QString key =
         (tickLabel(scales.arrowKey, scales.arrowKey) + " " + typesetUnits(layers_.east->info().units))

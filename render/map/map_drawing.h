@@ -39,6 +39,9 @@ public:
 
 private:
     bool hides(LonLat place) const { return landIsOver_ && base_->landAt(place) > 0.5F; }
+    bool namesContours() const {
+        return layers_.contours && layers_.contours->info().name != layers_.colours.info().name;
+    }
     QImage image(const Canvas& canvas, QSize pixels, const Scales& scales) const;
     void paintDots(const Canvas& canvas, const QRectF& area, const Scales& scales) const;
     void paintArrows(const Canvas& canvas, const QRectF& area, const Scales& scales) const;

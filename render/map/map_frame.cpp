@@ -33,9 +33,11 @@ Choice choiceOf(const MapLook& look, const Grid& grid) {
     const std::string name = !look.projection.empty()
                                  ? look.projection
                                  : presetFor(box, !look.extent && grid.kind() != Grid::Kind::Rectilinear);
+    const bool isCode = !contains(name, "+proj=") && std::ranges::count(projectionPresets(), name) == 0;
     // A projection that cannot show the world gets its usual part of it.
     if (!look.extent && isWorld(box)) {
-        box = name == "north-polar"   ? GeoBox{-180, 50, 180, 90}
+        box = isCode                  ? areaOfUse(name)
+              : name == "north-polar" ? GeoBox{-180, 50, 180, 90}
               : name == "south-polar" ? GeoBox{-180, -90, 180, -45}
               : name == "mercator"    ? GeoBox{-180, -75, 180, 80}
               : name == "lambert"
@@ -45,7 +47,8 @@ Choice choiceOf(const MapLook& look, const Grid& grid) {
                                             : box;
     }
     const LonLat centre = {
-        look.centralLon.value_or(goesRound(box) ? 0 : wrapLongitude(box.west + box.widthDegrees() / 2)),
+        (isCode || contains(name, "longlat") ? std::nullopt : look.centralLon)
+            .value_or(goesRound(box) ? 0 : wrapLongitude(box.west + box.widthDegrees() / 2)),
         look.centralLat.value_or(isWorld(box) ? 0 : (box.south + box.north) / 2)};
     const double sixth = (box.north - box.south) / 6;
     const bool isConic = std::abs(box.south + box.north) > 1;  // about the equator, the cone is a cylinder

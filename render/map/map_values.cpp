@@ -79,9 +79,16 @@ std::vector<float> MapValues::sample(const MapFrame& frame) const {
     std::vector<float> seen;
     forSamplePlaces(frame, [&](LonLat place) { seen.push_back(at(place, false).value_or(NAN)); });
     std::vector<float> sample = sampleWithEnds(seen);
-    const std::vector<float> all = sampleWithEnds(values_);
-    if (sample.size() < 2) return all;
-    sample.front() = all.front(), sample.back() = all.back();
+    if (sample.size() < 2) return sampleWithEnds(values_);
+    const Grid& grid = *info_.grid;
+    for (size_t n = 0; n < values_.size(); ++n) {
+        if (!(values_[n] < sample.front() || values_[n] > sample.back())) continue;
+        const size_t i = middleCellOf(box_.i.first + n % box_.i.count, grid.nx(), box_.stride),
+                     j = middleCellOf(box_.j.first + n / box_.i.count, grid.ny(), box_.stride);
+        const LonLat place = centreOf(grid, j * grid.nx() + i);
+        if (frame.reach().contains(place) && frame.unitOf(place))
+            (values_[n] < sample.front() ? sample.front() : sample.back()) = values_[n];
+    }
     return sample;
 }
 

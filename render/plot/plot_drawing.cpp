@@ -1,9 +1,11 @@
 #include "render/plot/plot_drawing.h"
 
+#include "data/align/time_means.h"
 #include "data/core/error.h"
 #include "data/device/parallel.h"
 #include "render/figure/colour_bar.h"
 #include "render/figure/contour_lines.h"
+#include "render/scene/labels.h"
 
 namespace fluxscope {
 namespace {
@@ -64,6 +66,17 @@ PlotDrawing::PlotDrawing(const Panel& panel, const Result& result, Calendar cale
         axis->range = axis->range.low > axis->range.high ? Range{given->high, given->low} : *given;
         // Time is given in years.
         if (axis == &marks_.x && marks_.runsInTime) axis->range = {12 * given->low, 12 * given->high};
+    }
+    if (const FieldPtr map = result.maps.empty() ? nullptr : result.maps[0];
+        map && marks_.runsInTime && repeatsYearly(map->info())) {
+        marks_.x.title.clear();
+        marks_.x.ticksOf = [info = map->info()](Range, int count) {
+            std::vector<Tick> ticks;
+            for (int step = 0; step < info.stepCount(); step += blocksOf(info.stepCount(), 2 * count))
+                ticks.push_back({toMonths(info.time->calendar, info.time->steps[step].instant),
+                                 dateLabel(info, step).left(info.stepCount() > 12 ? 6 : 3)});
+            return ticks;
+        };
     }
     marks_.y.isRoot = marks_.runsDown && panel.depthScale == DepthScale::SquareRoot;
     if (!marks_.cells) return;

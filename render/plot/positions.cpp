@@ -23,7 +23,9 @@ QString timeLabel(const Positions& times, size_t k) {
     if (areMonthsOfAYear(times))
         return QLocale::c().monthName(static_cast<int>(times.distinct[k]) % 12 + 1, QLocale::ShortFormat);
     if (times.kind == Positions::Kind::Names || times.distinct.size() == 1 || !time.contains('T'))
-        return QString(time).remove("T00:00:00");
+        return QString(time)
+            .remove("T00:00:00")
+            .replace('/', times.kind == Positions::Kind::Names ? "/" : " to ");
     return time.left(times.spacing > 0.9 ? 7 : times.spacing > 0.03 ? 10 : 16).replace('T', ' ');
 }
 

@@ -51,4 +51,16 @@ const ColourMap& colourMap(std::string_view name) {
     return found->second;
 }
 
+bool diverges(std::string_view name) { return name == "balance" || name == "curl" || name == "delta"; }
+
+ColourMap colourMapOver(std::string_view name, Range range) {
+    const ColourMap& all = colourMap(name);
+    if (!diverges(name) || range.low >= 0 || range.high <= 0) return all;
+    const double reach = std::max(-range.low, range.high);
+    ColourMap part{};
+    for (size_t n = 0; n < part.size(); ++n)
+        part[n] = colourAt(all, {-reach, reach}, std::lerp(range.low, range.high, n / 255.0));
+    return part;
+}
+
 }  // namespace fluxscope

@@ -25,4 +25,10 @@ uint32_t colourAt(const ColourMap& colours, Range range, double value);
 // From the area's left edge to its right.
 QLinearGradient gradientOf(const ColourMap& colours, const QRectF& area);
 
+// Whether it has a neutral middle.
+bool diverges(std::string_view name);
+
+// Those of a bar over that range. Where one that diverges crosses zero, its middle stays there.
+ColourMap colourMapOver(std::string_view name, Range range);
+
 }  // namespace fluxscope

@@ -18,8 +18,8 @@ bool mentions(const FieldInfo& field, std::initializer_list<const char*> words) 
 bool isSigned(const FieldInfo& field) {
     if (mentions(field, {"standard deviation", "error", "p-value"})) return false;
     return looksLikeCarbonFlux(field) ||
-           mentions(field, {"velocity", "current_", "anomaly", "difference", "trend of", "limit of the trend",
-                            "correlation", "transport_"});
+           mentions(field, {"velocity", "current_", "anomaly", "difference", "dpco2", "delta", "trend of",
+                            "limit of the trend", "correlation", "transport_"});
 }
 
 std::string colourMapFor(const FieldInfo& field) {

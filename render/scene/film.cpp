@@ -8,12 +8,16 @@ namespace {
 
 double turned(double from, double to, double share) { return from + share * wrapLongitude(to - from); }
 
-Camera between(const Camera& from, const Camera& to, double share) {
+Camera between(const Camera& from, const Camera& to, double share, LonLat middle) {
+    if (share == 0) return from;
     Camera camera = {turned(from.azimuth, to.azimuth, share), std::lerp(from.elevation, to.elevation, share),
-                     from.zoom * std::pow(to.zoom / from.zoom, share), from.target ? from.target : to.target};
-    if (from.target && to.target)
-        camera.target = {turned(from.target->lon, to.target->lon, share),
-                         std::lerp(from.target->lat, to.target->lat, share)};
+                     from.zoom * std::pow(to.zoom / from.zoom, share)};
+    const LonLat a = from.target.value_or(middle), b = to.target.value_or(middle);
+    // It moves in step with the width of the view, so that where it zooms to stays in sight.
+    const double way = std::abs(from.zoom / to.zoom - 1) < 1e-6
+                           ? share
+                           : (from.zoom / camera.zoom - 1) / (from.zoom / to.zoom - 1);
+    if (from.target || to.target) camera.target = {turned(a.lon, b.lon, way), std::lerp(a.lat, b.lat, way)};
     return camera;
 }
 
@@ -53,14 +57,14 @@ void addKeyframe(Film& film, const Scene& scene) {
     film.keyframes.insert(std::ranges::upper_bound(film.keyframes, key.time, {}, &Keyframe::time), key);
 }
 
-void followKeyframes(Scene& scene, std::span<const Keyframe> keyframes) {
+void followKeyframes(Scene& scene, std::span<const Keyframe> keyframes, LonLat middle) {
     if (keyframes.empty()) return;
     const auto next = std::ranges::upper_bound(keyframes, scene.time, {}, &Keyframe::time);
     const Keyframe& from = next == keyframes.begin() ? *next : next[-1];
     const Keyframe& to = next == keyframes.end() ? from : *next;
     const double along = to.time > from.time ? (scene.time - from.time) / (to.time - from.time) : 0;
     const double share = along * along * (3 - 2 * along);  // it eases in and out
-    if (from.view == scene.view) scene.camera() = between(from.camera, to.camera, share);
+    if (from.view == scene.view) scene.camera() = between(from.camera, to.camera, share, middle);
     for (size_t n = 0; n < std::min({scene.layers.size(), from.layers.size(), to.layers.size()}); ++n) {
         const auto [opacity, density] = between(from.layers[n], to.layers[n], share);
         std::tie(scene.layers[n].opacity, scene.layers[n].density) = std::tie(opacity, density);
@@ -70,7 +74,7 @@ void followKeyframes(Scene& scene, std::span<const Keyframe> keyframes) {
 Scene sceneOfFrame(Scene scene, const Film& film, Range steps, int frame, LonLat middle) {
     const int count = film.frameCount();
     scene.time = std::lerp(steps.low, steps.high, count > 1 ? frame / (count - 1.0) : 0);
-    followKeyframes(scene, film.keyframes);
+    followKeyframes(scene, film.keyframes, middle);
     // Each step is then on show for as long as any other. A whole orbit ends one frame short, and so loops.
     const double share = 1.0 * frame / count;
     if (!film.interpolates)

@@ -40,10 +40,9 @@ struct Film {
 // Takes the place of any at the scene's time.
 void addKeyframe(Film& film, const Scene& scene);
 
-// Sets the camera and the opacities to what the keyframes give at the scene's time.
-void followKeyframes(Scene& scene, std::span<const Keyframe> keyframes);
+// Sets the camera and the opacities to what the keyframes give at the scene's time. See middleOf().
+void followKeyframes(Scene& scene, std::span<const Keyframe> keyframes, LonLat middle);
 
-// The middle of the data is where a camera with no target looks.
 Scene sceneOfFrame(Scene scene, const Film& film, Range steps, int frame, LonLat middle);
 
 // The opacity curve at a share of the colour range.

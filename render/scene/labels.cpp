@@ -1,9 +1,11 @@
 #include "render/scene/labels.h"
 
+#include <QLocale>
 #include <QRegularExpression>
 #include <array>
 #include <cmath>
 
+#include "data/align/time_means.h"
 #include "data/units/carbon_flux.h"
 #include "render/scene/timeline.h"
 
@@ -30,7 +32,14 @@ QString typesetUnits(const std::string& units) {
     // Digits after a unit's name are a power, except in 1e-3 and in formulas such as CO2.
     static const QRegularExpression power(R"((?<=[a-z])(?<!\de)(?:\^|\*\*)?(-?\d+))");
     QString text = QString::fromStdString(units).trimmed();
+    const auto word = [](const char* name) {
+        return QRegularExpression(QString(R"(\b%1s?(?![a-z]))").arg(name),
+                                  QRegularExpression::CaseInsensitiveOption);
+    };
     text.replace(celsius, "°C")
+        .replace(word("centimet(er|re)"), "cm")
+        .replace(word("met(er|re)"), "m")
+        .replace(word("sec(ond)?"), "s")
         .replace(QRegularExpression(R"(\bu(?=atm|mol|g\b))"), "µ")
         .replace("CO2", "CO₂")
         .replace("1e-3", "10⁻³");
@@ -102,8 +111,10 @@ QString latitudeLabel(double degrees, int decimals) {
 
 QString levelLabel(const FieldInfo& field, std::optional<double> depthM) {
     if (field.levelCount() < 2) return {};
-    return !depthM && field.terrainLevels > 0 ? "the top level"
-                                              : numberLabel(depthM.value_or(field.depth->depthsM[0])) + " m";
+    const double metres = depthM.value_or(field.depth->depthsM[0]);
+    if (!depthM && field.terrainLevels > 0) return "the top level";
+    return numberLabel(std::abs(metres), std::abs(metres) < 1e4 ? 4 : 6) +
+           (metres < 0 ? " m above the sea" : " m");
 }
 
 QString dateLabel(const TimeAxis& axis, double step) {
@@ -117,6 +128,37 @@ QString dateLabel(const TimeAxis& axis, double step) {
     if (spacing > 27 * secondsPerDay) return day.chopped(3);
     if (steps.size() == 1 && spacing == secondsPerDay) return day;
     return spacing > 2 * secondsPerDay ? day : day + " " + iso.section('T', 1).left(5);
+}
+
+QString dateLabel(const FieldInfo& field, double step) {
+    const TimeAxis& axis = *field.time;
+    if (axis.steps.size() == 1) return spanLabel(field, {0, 1});
+    if (!repeatsYearly(field)) return dateLabel(axis, step);
+    const double nearest = axis.steps.size() <= 12 ? std::round(step) : step;
+    const Date date = toDate(axis.calendar, secondsAt(axis, nearest));
+    if (axis.steps.size() == 4) return QString("DJFMAMJJASONDJ").mid(date.month - 1, 3);
+    const QString month = QLocale::c().monthName(date.month);
+    return axis.steps.size() <= 12 ? month : QString::number(date.day) + " " + month;
+}
+
+QString spanLabel(const FieldInfo& field, StepRange steps) {
+    const TimeAxis& axis = *field.time;
+    const int last = steps.first + steps.count - 1;
+    if (repeatsYearly(field) && field.stepCount() > 1)
+        return steps.count == field.stepCount()
+                   ? "Mean year"
+                   : dateLabel(field, steps.first) + (steps.count > 1 ? " to " + dateLabel(field, last) : "");
+    const Interval span = {axis.steps[steps.first].begin, axis.steps[last].end};
+    if (steps.count == 1 && span.end - span.begin < 32 * secondsPerDay) return dateLabel(axis, steps.first);
+    const double begin = toMonths(axis.calendar, span.begin) / 12,
+                 end = toMonths(axis.calendar, span.end) / 12;
+    if (axis.hasEpoch && std::abs(begin - std::round(begin)) + std::abs(end - std::round(end)) < 1e-6)
+        return QString::number(qRound(begin)) +
+               (end - begin > 1.5 ? "–" + QString::number(qRound(end) - 1) : "");
+    // One long step is named by its ends.
+    const TimeAxis ends = {axis.calendar, {{span.begin}, {span.end - 1}}, axis.hasEpoch};
+    return steps.count == 1 ? dateLabel(ends, 0) + " to " + dateLabel(ends, 1)
+                            : dateLabel(axis, steps.first) + " to " + dateLabel(axis, last);
 }
 
 double graticuleSpacing(double span, int count) {

@@ -34,6 +34,12 @@ QString levelLabel(const FieldInfo& field, std::optional<double> depthM);
 // At a fractional step, as precise as the spacing of the steps deserves.
 QString dateLabel(const TimeAxis& axis, double step);
 
+// The same, but a climatology's is "July" or "DJF", and that of one long step its span.
+QString dateLabel(const FieldInfo& field, double step);
+
+// "2021-07", "2021", "2000–2014" or "2000-03 to 2014-08".
+QString spanLabel(const FieldInfo& field, StepRange steps);
+
 // In degrees, and at most 30: the least round one that gives no more than `count` lines.
 double graticuleSpacing(double span, int count);
 

@@ -4,6 +4,8 @@
 #include <cmath>
 
 #include "analysis/advection/drift.h"
+#include "data/align/time_means.h"
+#include "render/chart/chart.h"
 
 namespace fluxscope {
 namespace {
@@ -15,15 +17,16 @@ Moment momentAt(double step, int count) {
 }
 
 // Calendars meet by their months, so that February 30 has a place in any of them.
-double secondsIn(Calendar calendar, const TimeAxis& timeline, double time) {
-    return fromMonths(calendar, toMonths(timeline.calendar, secondsAt(timeline, time)));
+double secondsIn(const FieldInfo& field, const TimeAxis& timeline, double time) {
+    return fromMonths(field.time->calendar,
+                      monthsWithin(field, toMonths(timeline.calendar, secondsAt(timeline, time))));
 }
 
 }  // namespace
 
 bool reachesDate(const FieldInfo& field, const Field* timeline, double time) {
     if (!field.time || !timeline) return true;
-    const double seconds = secondsIn(field.time->calendar, *timeline->info().time, time);
+    const double seconds = secondsIn(field, *timeline->info().time, time);
     return seconds >= field.time->steps.front().begin - 1 && seconds <= field.time->steps.back().end + 1;
 }
 
@@ -63,7 +66,7 @@ Moment momentOf(const FieldInfo& field, const Field* timeline, double time) {
     const TimeAxis& axis = *timeline->info().time;
     if (axis == *field.time) return momentAt(time, field.stepCount());
 
-    const double seconds = secondsIn(field.time->calendar, axis, time);
+    const double seconds = secondsIn(field, axis, time);
     const std::vector<TimeStep>& steps = field.time->steps;
     const auto after = std::ranges::upper_bound(steps, seconds, {}, &TimeStep::instant);
     if (after == steps.begin() || after == steps.end())
@@ -71,6 +74,19 @@ Moment momentOf(const FieldInfo& field, const Field* timeline, double time) {
     const auto before = after - 1;
     return momentAt(before - steps.begin() + (seconds - before->instant) / (after->instant - before->instant),
                     field.stepCount());
+}
+
+double monthsWithin(const FieldInfo& field, double months) {
+    if (!repeatsYearly(field)) return months;
+    return months -
+           12 * std::floor((months - toMonths(field.time->calendar, field.time->steps[0].begin)) / 12);
+}
+
+LonLat middleOf(const Scene& scene, std::span<const SourcePtr> sources) try {
+    const FieldPtr first = scene.layers.empty() ? nullptr : baseField(scene.layers[0], sources);
+    return first ? Chart::around(*first->info().grid).placeAt({0.5, 0.5}) : LonLat();
+} catch (const Error&) {
+    return {};  // the layer's own status reports it
 }
 
 }  // namespace fluxscope

@@ -35,4 +35,10 @@ Moment momentOf(const FieldInfo& field, const Field* timeline, double time);
 // False if that date is before the field's first step or after its last.
 bool reachesDate(const FieldInfo& field, const Field* timeline, double time);
 
+// The same date, but in a climatology's own year.
+double monthsWithin(const FieldInfo& field, double months);
+
+// Where a camera with no target looks.
+LonLat middleOf(const Scene& scene, std::span<const SourcePtr> sources);
+
 }  // namespace fluxscope

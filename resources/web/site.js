@@ -57,6 +57,10 @@ async function pick(x, y) {
 function showLegend({ scale, title }) {
   coloured(scale.edges.slice(0, -1), scale.edges.length - 1, scale, element("bar"));
   element("caption").textContent = title;
+  ["below", "above"].forEach((id, n) => {
+    element(id).hidden = !scale.extends[n];
+    element(id).style.background = `#${scale.colours.at(-n).toString(16).padStart(6, "0")}`;
+  });
   element("ticks").replaceChildren(
     ...scale.ticks.map(([share, textContent]) => {
       const tick = Object.assign(document.createElement("span"), { textContent });

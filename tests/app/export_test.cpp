@@ -109,6 +109,35 @@ private slots:
             CHECK_CONTAINS(printedBy("pdftotext \"$1\" -", page), label);
     }
 
+    void aClimatologyFollowsTheMonthAndAPageHasItsOwnTimeline() {
+        const std::string years = monthly(cellsOver({0, 0, 10, 10}, 1), 36)
+                                      .variable("v", mapAxes, [](At at) { return at["time"]; })
+                                      .write();
+        const Workspace workspace = {
+            .sources = {{{years}}},
+            .analyses = {{"climatology"}, {"climatology", 0, {{"by", "season"}}}, {"trend"}},
+            .page = {
+                .panels =
+                    {{}, {.analysis = 0}, {.analysis = 1}, {.analysis = 0, .time = "all"}, {.analysis = 2}},
+                .columns = 3}};
+        const std::string text =
+            printedBy("pdftotext \"$1\" -", rendered({saved(workspace), "--time", "2002-07"}, "a.pdf"));
+        for (const char* title : {"(a) 2002-07", "(b) July", "(c) JJA", "(d) Mean year", "(e) 2000–2002"})
+            CHECK_CONTAINS(text, title);
+    }
+
+    void arrowsOfCurrentsAlongAGridAreTurned() {
+        const std::string arctic = realData("ocean4d/Arctic20_1to5Feb_2016.nc");
+        if (arctic.empty()) QSKIP("The real files are not here.");
+        const auto with = [&](const char* east, const char* north) {
+            return imageIn(
+                rendered({saved({.sources = {{{arctic}}},
+                                 .page = {.panels = {{.east = east, .north = north}}, .dpi = 80}})},
+                         "a.png"));
+        };
+        QCOMPARE(with("u", "v"), with("current_east", "current_north"));
+    }
+
     void aPdfLooksLikeThePng() {
         const std::string pdf = rendered({gallery("flux")}, "a.pdf");
         const QImage png = imageIn(rendered({gallery("flux")}, "a.png"));
@@ -242,7 +271,8 @@ private slots:
         QProcess process;
         startProgram(process, {"render", gallery("film"), "--seconds", "500", "-o", film});
         QTRY_COMPARE_WITH_TIMEOUT(std::distance(fs::directory_iterator(film.parent_path()), {}), 2, 30'000);
-        kill(static_cast<pid_t>(process.processId()), SIGINT);
+        // Twice, as `timeout` does.
+        for (int n = 0; n < 2; ++n) kill(static_cast<pid_t>(process.processId()), SIGINT);
         QVERIFY(process.waitForFinished());
         QCOMPARE_NE(process.exitCode(), 0);
         QCOMPARE(fs::file_size(film), 3U);
@@ -250,13 +280,17 @@ private slots:
     }
 
     void mistakesAreRefusedWithTheirCause() {
-        const std::string file = world(), full = fs::path(textFile("mine")).parent_path().string() + "/";
+        const std::string file = world(),
+                          full = fs::path(textFile("mine", "frame_3_annotated.png")).parent_path().string() +
+                                 "/";
         for (const auto& [words, cause] : std::vector<std::pair<Words, std::string>>{
                  {{"-o", scratchPath("a.jpeg")}, "names no format"},
                  {{"-o", scratchPath("a.pdf"), "--projection", "pancake"}, "pancake"},
                  {{"-o", scratchPath("a.pdf"), "--log", "--range", "0,1"}, "cannot reach zero"},
                  {{"-o", scratchPath("a.tif"), "--view", "globe"}, "no projection"},
                  {{"-o", scratchPath("a.png"), "--seconds", "3"}, "only a film"},
+                 {{"-o", scratchPath("a.mp4"), "--projection", "robinson", "--orbit", "90"},
+                  "can be orbited"},
                  {{"-o", full}, "holds more than frames"}}) {
             Words all = {"render", file};
             all.insert(all.end(), words.begin(), words.end());

@@ -107,10 +107,10 @@ private slots:
         const std::string file = sea(), folder = published({file, "--var", "east,north"});
         QCOMPARE(runProgram({"publish", file, "--var", "north", "-o", folder}).status, 0);
         QVERIFY(!fs::exists(folder + "/data/p1-base.js"));
-        writeFile(folder + "/notes.txt", "mine");
+        writeFile(folder + "/data/notes.txt", "mine");
         CHECK_CONTAINS(runProgram({"publish", file, "--var", "north", "-o", folder}).errors,
                        "holds more than a published site");
-        QCOMPARE(readFile(folder + "/notes.txt"), "mine");
+        QCOMPARE(readFile(folder + "/data/notes.txt"), "mine");
     }
 };
 

@@ -206,6 +206,10 @@ private slots:
 
     void aBadWorkspaceIsRefusedWithItsCause() {
         CHECK_CONTAINS(faultOf("{\"fluxscopeWorkspace\": 1, "), "bad.fluxscope is not a valid workspace");
+        CHECK_CONTAINS(faultOf(R"({"fluxscopeWorkspace": 2, "page": {"panels": [{"varaible": "f"}]}})"),
+                       "/page/panels/0/varaible is not one of");
+        CHECK_CONTAINS(faultOf(R"({"fluxscopeWorkspace": 2, "page": {"panels": [{"time": 2021}]}})"),
+                       "/page/panels/0/time");
         CHECK_CONTAINS(faultOf(R"({"fluxscopeWorkspace": 3})"), "newer Fluxscope");
         CHECK_CONTAINS(faultOf(R"({"fluxscopeWorkspace": 1, "scene": {"view": "cube"}})"), "map, globe, box");
         CHECK_CONTAINS(faultOf(R"({"fluxscopeWorkspace": 1, "scene": {"layers": [{"source": 3}]}})"),

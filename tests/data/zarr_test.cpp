@@ -311,15 +311,17 @@ private slots:
         QVERIFY(!withoutCrc32c(std::as_bytes(std::span(bytes))));
     }
 
-    void fillValueMarksMissingOnlyInVersion2() {
+    void fillValueMarksMissingUnlessItIsTheZeroOfVersion3() {
         const fs::path two = storeWithAxes(2);
         putMap(two / "v", 2, json::object(), {{"fill_value", -999}});
         QCOMPARE(valuesOf(two, "v"), (std::vector<float>{0, 1, 42, 3}));
 
         const fs::path three = storeWithAxes(3);
         putMap(three / "plain", 3);
+        putMap(three / "chosen", 3, json::object(), {{"fill_value", -999}});
         putMap(three / "marked", 3, {{"_FillValue", "AAAAAAA4j8A="}});  // -999, as xarray spells it
         QCOMPARE(valuesOf(three, "plain"), (std::vector<float>{0, 1, -999, 3}));
+        QCOMPARE(valuesOf(three, "chosen"), (std::vector<float>{0, 1, 42, 3}));
         QCOMPARE(valuesOf(three, "marked"), (std::vector<float>{0, 1, 42, 3}));
     }
 

@@ -162,7 +162,7 @@ private slots:
         // Six maps of 600 x 360 floats.
         const Error error = errorOf([&] { run("mean", source); });
         CHECK_CONTAINS(error.cause, "about 0.00518 GB on " + name);
-        CHECK_CONTAINS(error.remedy, "sbatch --wrap '" + setup + "; fluxscope mean " + sea_ + "'");
+        CHECK_CONTAINS(error.remedy, "--on PROFILE");
         CHECK_CONTAINS(errorOf([&] { run("extract", source, {{"output", scratchPath()}}); }).remedy,
                        "cluster job");
         QCOMPARE(run("mean", source, {{"time", "0/1"}}).table.rows.size(), 2U);

@@ -64,7 +64,8 @@ private slots:
             const MapFrame frame(
                 {.projection = presets[any(0, presets.size() - 1)], .centralLon = any(-180, 180)}, world());
             Path parallel;
-            for (double lon = 0, lat = any(-85, 85); lon <= 360; lon += 10) parallel.push_back({lon, lat});
+            for (int lon = 0, lat = any(-85, 85); lon <= 360; lon += 10)
+                parallel.push_back({1.0 * lon, 1.0 * lat});
             for (const QPolygonF& line : frame.traced(parallel)) {
                 for (int n = 1; n < line.size(); ++n) RC_ASSERT(QLineF(line[n - 1], line[n]).length() < 0.02);
             }
@@ -115,6 +116,42 @@ private slots:
         QCOMPARE(tickLabel(2e-9, 4e-9), "2×10⁻⁹");
         CHECK_CONTAINS(errorOf([&] { ColourScale({.levels = {1, 1}}, {}, values); }).what(),
                        "do not increase");
+    }
+
+    void aDivergingMapKeepsItsMiddleAtZero() {
+        const std::vector<float> values = {-20, 20};
+        const auto isBlue = [](QRgb colour) { return qBlue(colour) > qRed(colour); };
+        for (const Shading& shading : {Shading{.range = Range{-10, 2}},
+                                       {.levels = {-10, -5, -2, -1, 0, 1, 2}},
+                                       {.range = Range{-10, 2}, .steps = 6}}) {
+            const ColourScale scale(shading, {.name = "anomaly"}, values);
+            QVERIFY(isBlue(scale.colourOf(-1)) && !isBlue(scale.colourOf(0.9)));
+        }
+        QVERIFY(!isBlue(ColourScale({.logarithmic = true}, {.name = "anomaly"}, values).colourOf(0.1)));
+        QVERIFY(isBlue(colourAt(colourMapOver("balance", {-10, 2}), {-10, 2}, -1)));
+        QCOMPARE(labelsOf(ColourScale({.logarithmic = true, .levels = {-1, 0, 10}}, {}, values), 3),
+                 QStringList({"−1", "0", "10"}));
+    }
+
+    void aCodeShowsWhatItIsMeantFor() {
+        const MapFrame arctic({.projection = "EPSG:3413"}, world());
+        CHECK_NEAR(arctic.unitOf({0, 90})->x(), 0.5, 1e-3);
+        QVERIFY(arctic.unitOf({100, 61}) && !arctic.unitOf({100, 50}));
+        const MapFrame plain({.projection = "EPSG:4326", .centralLon = 180}, world());
+        QVERIFY(plain.unitOf({100, 0}) && plain.unitOf({-100, 0}));
+    }
+
+    void aZoomBeginsAtTheMiddle() {
+        const Film film = {
+            .seconds = 1,
+            .framesPerSecond = 9,
+            .keyframes = {{0, ViewKind::Map, {}}, {1, ViewKind::Map, {0, 90, 4, LonLat{20, 0}}}}};
+        const auto cameraAt = [&](int frame) {
+            return sceneOfFrame({.view = ViewKind::Map}, film, {0, 1}, frame, {10, 0}).mapCamera;
+        };
+        QVERIFY(!cameraAt(0).target);
+        // Halfway, the view is half as wide: two thirds of the way from one to a quarter.
+        CHECK_NEAR(cameraAt(4).target->lon, 10 + 10 * 2 / 3.0, 1e-9);
     }
 
     void keyframesAreMetAndBlendedTheShortWayRound() {

@@ -1,3 +1,4 @@
+#include <QMessageBox>
 #include <QTabWidget>
 
 #include "app/window/analysis/analysis_tab.h"
@@ -17,6 +18,13 @@ public:
         connect(&studio, &Studio::changed, this, &AnalysesPanel::follow);
         connect(this, &QTabWidget::currentChanged, &studio, &Studio::selectAnalysis);
         connect(this, &QTabWidget::tabCloseRequested, this, [this](int index) {
+            const bool isInFigure =
+                std::ranges::count(studio_.document.workspace().page.panels, index, &Panel::analysis) > 0;
+            if (isInFigure &&
+                QMessageBox::question(this, "Fluxscope",
+                                      "The figure shows this analysis. Close it, and remove its panels?") !=
+                    QMessageBox::Yes)
+                return;
             studio_.document.edit([index](Workspace& workspace) { removeAnalysis(workspace, index); });
         });
     }

@@ -42,8 +42,8 @@ Picture painted(Picture picture, const std::vector<FieldPtr>& maps, const Pictur
     paintStandingBar(canvas, *picture.scales.colours,
                      {std::min(frame.right() + 2 * canvas.em, area.right()), area.top(), bar, area.height()},
                      false);
-    QStringList words = {info.stepCount() > 1 ? dateLabel(*info.time, picture.step) : "",
-                         levelLabel(info, {}), panel.stipple.empty() ? "" : "Dots: significant"};
+    QStringList words = {info.stepCount() > 1 ? dateLabel(info, picture.step) : "", levelLabel(info, {}),
+                         panel.stipple.empty() ? "" : "Dots: significant"};
     words.removeAll("");
     canvas.write(words.join(" · "), {frame.center().x(), area.bottom()}, Qt::AlignHCenter,
                  {.colour = canvas.colours.mutedText});
@@ -94,12 +94,7 @@ void ResultMap::draw() {
     if (maps_.empty() || drawing_.isRunning()) return;
     const FieldPtr field = maps_[std::max(choice_->currentIndex(), 0)];
     const FieldInfo& info = field->info();
-    double months = months_.value_or(0);
-    if (info.time && info.attribute("repeats") == "yearly") {
-        const double start = toMonths(info.time->calendar, info.time->steps[0].begin);
-        months -= 12 * std::floor((months - start) / 12);
-    }
-    const int step = info.time ? nearestStep(*info.time, months) : 0;
+    const int step = info.time ? nearestStep(*info.time, monthsWithin(info, months_.value_or(0))) : 0;
     const Picture wanted = {field, step, dark_, room().size().expandedTo({200, 90})};
     const auto keyOf = [](const Picture& of) { return std::tie(of.field, of.step, of.dark, of.size); };
     if (picture_ && keyOf(*picture_) == keyOf(wanted)) return;

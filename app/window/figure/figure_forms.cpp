@@ -18,8 +18,8 @@ using Text = Binding<std::string>;
 
 // Numbers with commas between them. What `take` refuses changes nothing.
 template <class T>
-Text asNumbers(const Binding<T>& binding, std::function<Numbers(const T&)> give,
-               std::function<std::optional<T>(const Numbers&)> take) {
+Text asNumbers(const Binding<T>& binding, const std::function<Numbers(const T&)>& give,
+               const std::function<std::optional<T>(const Numbers&)>& take) {
     return {[=](const Workspace& workspace) {
                 std::vector<std::string> texts;
                 std::ranges::transform(give(binding.get(workspace)), std::back_inserter(texts),
@@ -38,8 +38,9 @@ Text asNumbers(const Binding<T>& binding, std::function<Numbers(const T&)> give,
 
 // Empty for an absent value.
 template <class T>
-Text asOptional(const Binding<std::optional<T>>& binding, size_t count, std::function<Numbers(const T&)> give,
-                std::function<std::optional<T>(const Numbers&)> take) {
+Text asOptional(const Binding<std::optional<T>>& binding, size_t count,
+                const std::function<Numbers(const T&)>& give,
+                const std::function<std::optional<T>(const Numbers&)>& take) {
     using Optional = std::optional<T>;
     return asNumbers<Optional>(
         binding, [=](const Optional& value) { return value ? give(*value) : Numbers(); },
@@ -256,7 +257,7 @@ Form* makePanelForm(Studio& studio, int index) {
     form->number("Span", {1, 6}, panel.of<double>(&Panel::span));
     if (kind != Panel::Kind::Map)
         form->text("Shape", "height over width", asText(panel.of(&Panel::aspect), {0.1, 10}));
-    if (kind != Panel::Kind::View) suggest(*form, "Time", "the timeline's", panel.of(&Panel::time), {"all"});
+    suggest(*form, "Time", "the timeline's", panel.of(&Panel::time), {"all"});
     if (kind == Panel::Kind::Map) addMap(*form, studio, index);
     if (kind == Panel::Kind::Plot) addPlot(*form, studio, index);
     const auto scene = panel.of(&Panel::scene);

@@ -70,6 +70,9 @@ FigureWindow::FigureWindow(Studio& studio, Exports& exports, QWidget* parent)
     for (const auto moved : {&Document::timeMoved, &Document::cameraMoved})
         connect(&studio.document, moved, this, [this] { patience_.start(); });
     connect(list_, &QListWidget::currentRowChanged, this, &FigureWindow::followPanel);
+    for (QAction* action : parent->findChildren<QAction*>()) {
+        if (action->text().startsWith("Save workspace")) addAction(action);
+    }
     new QShortcut(QKeySequence::Undo, this, &studio.document, &Document::undo);
     new QShortcut(QKeySequence("Ctrl+Shift+Z"), this, &studio.document, &Document::redo);
 }

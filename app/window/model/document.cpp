@@ -20,7 +20,7 @@ void Document::setCamera(const Camera& camera) {
 
 void Document::setTime(double time) {
     if (std::exchange(current_.scene.time, time) == time) return;
-    followKeyframes(current_.scene, current_.film.keyframes);
+    followKeyframes(current_.scene, current_.film.keyframes, middle ? middle() : LonLat());
     Q_EMIT timeMoved();
 }
 

@@ -22,6 +22,7 @@ public:
     // Looking around is not undone. With the time, the camera and the opacities follow the keyframes.
     void setCamera(const Camera& camera);
     void setTime(double time);
+    std::function<LonLat()> middle;  // see middleOf()
 
     bool canUndo() const { return !past_.empty(); }
     bool canRedo() const { return !future_.empty(); }

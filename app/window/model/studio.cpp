@@ -9,6 +9,9 @@ namespace fluxscope {
 using Quality = FrameRequest::Quality;
 
 Studio::Studio() : pool(document, links) {
+    document.middle = [this] {
+        return document.workspace().film.keyframes.size() > 1 ? middleOf(scene(), pool.sources()) : LonLat();
+    };
     gesture_.setSingleShot(true);
     gesture_.setInterval(200);
     tick_.setSingleShot(true);

@@ -29,7 +29,7 @@ QString valueText(const Field& field, LonLat place, int step, std::optional<doub
         QString::fromStdString(info.name) +
         (std::isnan(value) ? " is missing" : " = " + numberLabel(value, 5) + " " + typesetUnits(info.units));
     if (info.depth) text += " at " + numberLabel(depthM.value_or(info.depth->depthsM.front())) + " m";
-    return info.time ? text + ", " + dateLabel(*info.time, step) : text;
+    return info.time ? text + ", " + dateLabel(info, step) : text;
 }
 
 // Reads one value at a time, and then goes on to wherever the cursor is by then.

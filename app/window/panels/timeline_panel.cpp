@@ -46,7 +46,7 @@ QWidget* makeTimelinePanel(Studio& studio, const QList<QAction*>& buttons) {
         const bool hasSteps = (timeline && timeline->info().stepCount() > 1) || !keys.empty();
         track->setEnabled(hasSteps);
         track->setHandles({hasSteps ? std::min(time / studio.lastTime(), 1.0) : 0});
-        date->setText(timeline ? dateLabel(*timeline->info().time, time) : "No time axis");
+        date->setText(timeline ? dateLabel(timeline->info(), time) : "No time axis");
     };
     QObject::connect(&studio.document, &Document::timeMoved, panel, refresh);
     QObject::connect(&studio, &Studio::changed, panel, [=, &studio] {

@@ -42,7 +42,7 @@ void TransferEditor::paintEvent(QPaintEvent* /*event*/) {
     if (colourMap_.empty()) return;
     QPainter painter(this);
     const QRectF area = plotArea();
-    const ColourMap& colours = colourMap(colourMap_);
+    const ColourMap colours = colourMapOver(colourMap_, range_.value_or(Range()));
     painter.fillRect(area, palette().base());
     painter.fillRect(QRectF(area.left(), area.bottom() + 4, area.width(), 9), gradientOf(colours, area));
     const float tallest = histogram_.empty() ? 0 : std::ranges::max(histogram_);
