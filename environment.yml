@@ -52,3 +52,4 @@ dependencies:
   - clang-22  # clang-tidy needs its headers
   - shellcheck
   - ruff
+  - mypy

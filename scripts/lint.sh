@@ -13,6 +13,7 @@ matching() { printf '%s\n' "${files[@]}" | { grep -E "$1" || true; }; }
 matching '\.(cpp|h|cu|cuh)$' | xargs -r clang-format --dry-run --Werror
 matching '\.py$' | xargs -r ruff check --quiet
 matching '\.py$' | xargs -r ruff format --check --quiet
+matching '^resources/.*\.py$' | xargs -r mypy --strict --ignore-missing-imports --no-error-summary --cache-dir "$build/lint/mypy"
 matching '(^|/)run$|\.sh$' | xargs -r shellcheck --external-sources
 matching '\.cpp$' | xargs -r -n 1 -P "$(nproc)" clang-tidy -p "$build" --quiet
 

@@ -31,12 +31,14 @@ install_environment() {
     cp "$2" "$prefix/installed.yml"
 }
 
-# Xvfb, Mesa's software OpenGL, and the programs that read back our pages and PDF files.
+# Xvfb, Mesa's software OpenGL, the programs that read back our pages and PDF files, and Slurm, whose
+# conda-forge build does not start.
 install_system_packages() {
-    local packages=(xvfb xauth libgl1-mesa-dri libglx-mesa0 libegl-mesa0 chromium poppler-utils) as_root=()
+    local packages=(xvfb xauth libgl1-mesa-dri libglx-mesa0 libegl-mesa0 chromium poppler-utils
+        munge slurmctld slurmd slurm-client) as_root=()
     if ! type -P apt-get >/dev/null; then
-        type -P xvfb-run chromium pdftotext >/dev/null && return
-        echo "The tests need xvfb-run, Mesa's OpenGL, chromium and pdftotext: install them with your package manager." >&2
+        type -P xvfb-run chromium pdftotext munge sbatch >/dev/null && return
+        echo "The tests need xvfb-run, Mesa's OpenGL, chromium, pdftotext, MUNGE and Slurm: install them." >&2
         return 1
     fi
     [[ $(dpkg-query -W -f '${db:Status-Status}\n' "${packages[@]}" 2>/dev/null | grep -cx installed) == "${#packages[@]}" ]] && return
@@ -57,6 +59,7 @@ build() {
 
 install_servers() {
     install_environment servers "$root/tests/remote/environment.yml"
+    install_environment spark "$root/tests/cluster/environment.yml"
     # Started by root, as in a container, sshd needs an account and an empty folder to drop its rights into.
     [[ $EUID == 0 ]] || return 0
     mkdir -p /var/empty

@@ -114,7 +114,8 @@ void AirSeaFlux::readStep(const Box& box, float* flux, float* error) {
 Message AirSeaFlux::handOver() {
     const std::scoped_lock lock(mutex_);
     Message boxes = Message::array();
-    for (const auto& [place, sums] : std::exchange(sums_, {})) boxes.push_back({place, toMessage(sums)});
+    for (const auto& [place, sums] : std::exchange(sums_, {}))
+        boxes.push_back({place, binaryOf(std::as_bytes(std::span(sums)))});
     return {boxes, packSamples(std::as_bytes(std::span(seen_)), 1)};
 }
 
@@ -122,7 +123,7 @@ void AirSeaFlux::takeOver(const Message& sums) {
     std::vector<int8_t> seen(seen_.size());
     unpackSamples(bytesIn(sums.at(1)), 1, std::as_writable_bytes(std::span(seen)));
     const std::scoped_lock lock(mutex_);
-    for (const Message& box : sums.at(0)) sums_[box.at(0)] = sumsFrom(box.at(1));
+    for (const Message& box : sums.at(0)) sums_[box.at(0)] = sumsFrom<MapSums>(bytesIn(box.at(1)));
     std::ranges::transform(seen_, seen, seen_.begin(), std::bit_or());
 }
 

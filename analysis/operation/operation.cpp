@@ -43,6 +43,9 @@ Plan withNoteOnSeas(Plan plan, const Arguments& arguments) {
 
 Result finished(Result result, const Plan& plan, const Source& source) {
     result.notes.insert(result.notes.end(), plan.notes.begin(), plan.notes.end());
+    for (const FieldPtr& field : source.fields) {
+        if (field->info().time) result.calendar = field->info().time->calendar;
+    }
     return withOwnNotesFirst(std::move(result), source);
 }
 
@@ -160,9 +163,15 @@ Spread spreadOf(const Plan& plan, const SourcePtr& source) {
             [source](int count, const std::function<void(int)>& run) { forEachPart(*source, count, run); }};
     }
     spread.merge = [=, merge = spread.merge](const PieceAt& at, const Progress& progress) {
-        return finished(merge ? merge(at, progress) : plan.whole(progress), plan, *source);
+        return finished(merge(at, progress), plan, *source);
     };
+    spread.whole = [=](const Progress& progress) { return runPlan(plan, *source, progress); };
     return spread;
+}
+
+Spread planned(const Invocation& invocation, const Progress& progress) {
+    const SourcePtr source = openSource(invocation.source, {progress.stop});
+    return spreadOf(planOf(invocation, source), source);
 }
 
 }  // namespace fluxscope

@@ -107,8 +107,9 @@ struct Result {
     std::string text;                // for a result that is not a table
     std::vector<std::string> notes;  // for standard error, or beside the result in the window
     Plot plot;
-    std::vector<FieldPtr> maps;  // lazy or in memory
-    std::vector<Path> outlines;  // of regions and lines, as they were used
+    std::vector<FieldPtr> maps;              // lazy or in memory
+    std::vector<Path> outlines;              // of regions and lines, as they were used
+    Calendar calendar = Calendar::Standard;  // of its source
 };
 
 struct Spread;

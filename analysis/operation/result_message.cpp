@@ -33,7 +33,8 @@ Message toMessage(const Result& result) {
         result.text,
         result.notes,
         result.outlines,
-        {plot.kind, plot.x, plot.y, plot.series, plot.value, plot.title, plot.units, toMessage(plot.table)}};
+        {plot.kind, plot.x, plot.y, plot.series, plot.value, plot.title, plot.units, toMessage(plot.table)},
+        result.calendar};
 }
 
 Result resultFrom(const Message& message) {
@@ -43,7 +44,8 @@ Result resultFrom(const Message& message) {
             .notes = message.at(2),
             .plot = {plot.at(0), plot.at(1), plot.at(2), plot.at(3), plot.at(4), plot.at(5), plot.at(6),
                      tableFrom(plot.at(7))},
-            .outlines = message.at(3)};
+            .outlines = message.at(3),
+            .calendar = message.at(5)};
 }
 
 }  // namespace fluxscope

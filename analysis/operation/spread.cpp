@@ -166,7 +166,7 @@ Plan planCells(const CellPass& pass, double bytesToRead) {
     const auto run = [=](int piece, const Progress& progress) {
         CellResults results = blank();
         pass.run({{}, {}, bands[piece], pass.bounds.i}, results, progress);
-        json message = {{"sums", toMessage(results.sums)}};
+        json message = {{"sums", binaryOf(std::as_bytes(std::span(results.sums)))}};
         for (std::vector<float>& map : results.maps)
             message["maps"].push_back(packSamples(rowsOf(map, piece), sizeof(float)));
         return message;
@@ -177,25 +177,15 @@ Plan planCells(const CellPass& pass, double bytesToRead) {
             const json message = at(piece);
             for (size_t n = 0; n < pass.mapCount; ++n)
                 unpackSamples(bytesIn(message["maps"][n]), sizeof(float), rowsOf(results.maps[n], piece));
-            const std::vector<MapSums> sums = sumsFrom(message["sums"]);
+            const auto sums = sumsFrom<FineSums>(bytesIn(message["sums"]));
             results.sums.resize(sums.size());
-            std::ranges::transform(results.sums, sums, results.sums.begin(), [](MapSums a, MapSums b) {
-                return MapSums{a.areaM2 + b.areaM2, a.positive + b.positive, a.negative + b.negative};
-            });
+            for (size_t n = 0; n < sums.size(); ++n) results.sums[n].add(sums[n]);
         }
         return pass.finish(std::move(results), progress);
     };
     return {.bytesToRead = bytesToRead, .whole = whole, .spread = [=] {
                 return Spread{static_cast<int>(bands.size()), run, merge, 8};
             }};
-}
-
-json toMessage(std::span<const MapSums> sums) { return binaryOf(std::as_bytes(sums)); }
-
-std::vector<MapSums> sumsFrom(const json& message) {
-    std::vector<MapSums> sums(bytesIn(message).size() / sizeof(MapSums));
-    std::ranges::copy(bytesIn(message), std::as_writable_bytes(std::span(sums)).begin());
-    return sums;
 }
 
 }  // namespace fluxscope

@@ -6,7 +6,7 @@
 #include <nlohmann/json.hpp>
 
 #include "analysis/operation/operation.h"
-#include "analysis/sums/row_sums.h"
+#include "analysis/sums/fine_sums.h"
 
 namespace fluxscope {
 
@@ -14,15 +14,20 @@ namespace fluxscope {
 using PieceAt = std::function<nlohmann::json(int piece)>;
 
 struct Spread {
-    int pieceCount = 0;  // with none, the merge does all the work
+    int pieceCount = 0;  // none if it cannot be shared
     std::function<nlohmann::json(int piece, const Progress&)> run;
     std::function<Result(const PieceAt&, const Progress&)> merge;
     int piecesPerPart = 16;  // that are worth starting a process for
     // Runs pieces side by side. Null if each uses all cores by itself.
     std::function<void(int count, const std::function<void(int)>&)> together;
+    std::function<Result(const Progress&)> whole;  // all of it in this process, with no pieces
 };
 
 Spread spreadOf(const Plan& plan, const SourcePtr& source);
+
+// Opens its inputs. The second executable has one for the operations that draw.
+using Planner = std::function<Spread(const Invocation&, const Progress&)>;
+Spread planned(const Invocation& invocation, const Progress& progress);
 
 // Its pieces compute and compress boxes of lazy fields. `finish` is given the same fields, made of those.
 Spread spreadFields(const std::vector<FieldPtr>& fields,
@@ -34,7 +39,7 @@ std::vector<IndexRange> piecesOf(std::span<const Box> boxes);
 // What a pass over the series of cells makes: maps of the whole grid, and sums that add up over its rows.
 struct CellResults {
     std::vector<std::vector<float>> maps;
-    std::vector<MapSums> sums;
+    std::vector<FineSums> sums;
 };
 
 struct CellPass {
@@ -50,7 +55,12 @@ struct CellPass {
 // Its pieces are bands of rows.
 Plan planCells(const CellPass& pass, double bytesToRead);
 
-nlohmann::json toMessage(std::span<const MapSums> sums);
-std::vector<MapSums> sumsFrom(const nlohmann::json& message);
+// Of the bytes of plain values.
+template <class Sums>
+std::vector<Sums> sumsFrom(std::span<const std::byte> bytes) {
+    std::vector<Sums> sums(bytes.size() / sizeof(Sums));
+    std::ranges::copy(bytes, std::as_writable_bytes(std::span(sums)).begin());
+    return sums;
+}
 
 }  // namespace fluxscope

@@ -83,7 +83,7 @@ struct Study {
     // The maps are the correlation, its p-value and the count.
     void run(const Box& rows, CellResults& results, const Progress& progress) const {
         const size_t regions = covers->count(), nx = pair[0]->info().grid->nx();
-        std::vector<MapSums>& means = results.sums;
+        std::vector<FineSums>& means = results.sums;
         means.resize(design.steps.size() * 2 * regions);
         constexpr size_t bytesPerCell =
             sizeof(PairSums) + 280;  // with the climatologies, and the maps on their way
@@ -127,10 +127,11 @@ struct Study {
 
     Result finish(CellResults results) const {
         const FieldInfo like = meanOver(pair[0], {0, pair[0]->info().stepCount()})->info();
-        if (std::ranges::all_of(results.sums, [](const MapSums& step) { return step.areaM2 == 0; }))
+        const std::vector<MapSums> means = totalsOf(results.sums);
+        if (std::ranges::all_of(means, [](const MapSums& step) { return step.areaM2 == 0; }))
             throw Error("the two variables never have a value at the same place and time",
                         "choose another region or time");
-        Result result = tabulated(results.sums);
+        Result result = tabulated(means);
         result.maps = significanceOf(like, results.maps[1], falseDiscoveryRate);
         result.maps.insert(result.maps.begin(),
                            {fieldInMemory(infoLike(like, "correlation", "correlation in time", "1"),

@@ -7,6 +7,7 @@
 #include "analysis/operation/selection.h"
 #include "analysis/operation/writing.h"
 #include "data/core/text.h"
+#include "data/device/errand.h"
 #include "data/ssh/far_source.h"
 #include "data/write/excerpt.h"
 
@@ -101,6 +102,8 @@ Plan planPack(const SourcePtr& source, const Arguments& arguments) {
         return json();
     };
     const auto merge = [job, source, arguments](std::span<const json>) {
+        // Parts leave their work in the store, where some may have been removed since.
+        for (int task = 0; task < job->taskCount(); ++task) job->runTask(task, {currentErrand.stop});
         Result result{.notes = job->finish()};
         std::vector<std::string> skipped;
         for (const SkippedVariable& variable : source->skipped) skipped.push_back(variable.name);

@@ -150,7 +150,7 @@ Plan planTrend(const SourcePtr& source, const Arguments& arguments) {
         for (size_t n = 0; n < trend.maps.size(); ++n)
             result.maps.push_back(fieldInMemory(trend.maps[n].info, std::move(results.maps[n])));
         result.maps.insert(result.maps.end(), significance.begin(), significance.end());
-        if (!arguments.has("output")) tabulate(request, results.sums, result);
+        if (!arguments.has("output")) tabulate(request, totalsOf(results.sums), result);
         return delivered(std::move(result), *source, arguments, progress);
     };
     return planCells({field, request.covers->bounds(), trend.maps.size(), isTheilSen, run, finish}, bytes);

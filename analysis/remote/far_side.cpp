@@ -1,5 +1,6 @@
 #include "analysis/remote/far_side.h"
 
+#include "analysis/cluster/desk.h"
 #include "analysis/remote/far_run.h"
 #include "data/core/text.h"
 #include "data/source/file_index.h"
@@ -59,6 +60,7 @@ Message read(const Field& field, const Box& box) {
 Message FarSide::answer(const Message& request, const Progress& progress) {
     const std::string ask = request.at("ask");
     if (ask == "list") return list(request.at("path"));
+    if (ask == "jobs") return answerAtDesk(request);
     if (ask == "open") return open(request, progress);
     const std::shared_ptr<const Open> open = find(request);
     try {

@@ -15,7 +15,7 @@ using Take = std::function<void(size_t cell, const TrendFit&)>;
 
 // Returns the cells that are left, in order.
 std::vector<uint32_t> firstPass(const TrendRequest& request, const Box& band, const Take& take,
-                                std::vector<MapSums>& sums, const std::function<void(double)>& advance) {
+                                std::vector<FineSums>& sums, const std::function<void(double)>& advance) {
     const Covers& covers = *request.covers;
     const std::vector<int>& steps = request.design.steps;
     RunningTrend running(request.design, band.size());
@@ -92,10 +92,10 @@ void gatherAndFit(const TrendRequest& request, std::span<const uint32_t> cells, 
 
 }  // namespace
 
-std::vector<MapSums> fitCells(const TrendRequest& request, const Box& rows, const Take& take,
-                              const Progress& progress) {
+std::vector<FineSums> fitCells(const TrendRequest& request, const Box& rows, const Take& take,
+                               const Progress& progress) {
     const size_t stepCount = request.design.steps.size();
-    std::vector<MapSums> sums(stepCount * request.covers->count());
+    std::vector<FineSums> sums(stepCount * request.covers->count());
     const double firstShare = request.isTheilSen ? 0.1 : 0.7;
     const std::vector<Box> bands = bandsOf(rows, RunningTrend::bytesPerCell(request.design) + 64);
     std::vector<uint32_t> left;

@@ -18,8 +18,8 @@ struct TrendRequest {
 
 // `take` is called once for each cell of the regions in these rows that has enough values, from any thread.
 // Returns the sums of each step and region (fastest).
-std::vector<MapSums> fitCells(const TrendRequest& request, const Box& rows,
-                              const std::function<void(size_t cell, const TrendFit&)>& take,
-                              const Progress& progress);
+std::vector<FineSums> fitCells(const TrendRequest& request, const Box& rows,
+                               const std::function<void(size_t cell, const TrendFit&)>& take,
+                               const Progress& progress);
 
 }  // namespace fluxscope

@@ -5,6 +5,13 @@
 #include "data/grid/shape.h"
 
 namespace fluxscope {
+namespace {
+
+size_t offsetIn(const Box& box, int row, int column) {
+    return static_cast<size_t>(row - box.j.first) * box.i.count + column - box.i.first;
+}
+
+}  // namespace
 
 Covers::Covers(const FieldInfo& field, std::vector<Region> regions, std::span<const float> scale)
     : isWholeGrid_(regions.empty()) {
@@ -60,10 +67,20 @@ void Covers::add(const float* map, const Box& box, MapSums* sums, int8_t* seen) 
     thread_local std::vector<int8_t> unused;
     unused.resize(std::max<size_t>(unused.size(), box.i.count));
     forRuns(box, [&](size_t region, int row, IndexRange columns, const double* areasM2) {
-        const size_t first =
-            static_cast<size_t>(row - box.j.first) * box.i.count + columns.first - box.i.first;
+        const size_t first = offsetIn(box, row, columns.first);
         fluxscope::addRow({map + first, static_cast<size_t>(columns.count)}, areasM2,
                           seen ? seen + first : unused.data(), sums[region]);
+    });
+}
+
+void Covers::add(const float* map, const Box& box, FineSums* sums) const {
+    thread_local std::vector<int8_t> unused;
+    unused.resize(std::max<size_t>(unused.size(), box.i.count));
+    forRuns(box, [&](size_t region, int row, IndexRange columns, const double* areasM2) {
+        MapSums own;
+        fluxscope::addRow({map + offsetIn(box, row, columns.first), static_cast<size_t>(columns.count)},
+                          areasM2, unused.data(), own);
+        sums[region].add(own);
     });
 }
 

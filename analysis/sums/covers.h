@@ -2,7 +2,7 @@
 #pragma once
 
 #include "analysis/operation/operation.h"
-#include "analysis/sums/row_sums.h"
+#include "analysis/sums/fine_sums.h"
 
 namespace fluxscope {
 
@@ -46,6 +46,7 @@ public:
     // Adds one map of the box to the sums of each region. `seen`, if not null, is marked where it has values,
     // and is laid out as the map is.
     void add(const float* map, const Box& box, MapSums* sums, int8_t* seen = nullptr) const;
+    void add(const float* map, const Box& box, FineSums* sums) const;
 
     // A table has the column "region" if they have names.
     Table table(std::vector<std::string> columns) const;

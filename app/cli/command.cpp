@@ -4,6 +4,7 @@
 #include <iostream>
 #include <set>
 
+#include "analysis/cluster/worker.h"
 #include "app/cli/options.h"
 #include "data/core/memory.h"
 #include "data/core/text.h"
@@ -12,15 +13,45 @@
 namespace fluxscope {
 namespace {
 
+bool isCommandOnData(const Operation& operation) {
+    return !operation.name.empty() && &operation != &serveOperation() && &operation != &jobsOperation();
+}
+
+std::vector<Parameter> allOptionsOf(const Operation& operation) {
+    std::vector<Parameter> options = optionsOf(operation);
+    if (isCommandOnData(operation)) std::ranges::copy(runningOptions(), std::back_inserter(options));
+    return options;
+}
+
+void checkRunning(const std::map<std::string, std::string>& given) {
+    for (const char* name : {"parts", "detach", "dry-run"}) {
+        if (given.contains(name) && !given.contains("on"))
+            throw Error(std::string("--") + name + " is for a job", "give --on PROFILE");
+    }
+    const size_t steps = given.count("part") + given.count("merge");
+    if (steps + given.count("on") > 1) throw Error("--on, --part and --merge exclude each other", "give one");
+    if (steps != given.count("parts-in"))
+        throw Error("--part and --merge go with --parts-in", "give one of them, and the folder");
+}
+
+void checkJobsWords(const std::vector<std::string>& words) {
+    const size_t wanted = words[0] == "list" ? 1 : words[0] == "work" ? 3 : 2;
+    if (words.size() != wanted ||
+        !isOneOf(words[0], {"list", "log", "cancel", "retry", "fetch", "remove", "test", "work", "drive"}))
+        throw Error("jobs cannot do '" + join(words, " ") + "'", "give " + jobsActions());
+}
+
 // Values are taken as text. Arguments checks them, in the same words as for a form or a workspace.
 void addOptions(CLI::App& app, const Operation& operation) {
-    if (&operation != &serveOperation())
+    if (&operation == &jobsOperation())
+        app.add_option("WORDS")->description(jobsActions())->expected(1, 3)->allow_extra_args()->required();
+    else if (&operation != &serveOperation())
         app.add_option("SOURCE")
             ->description(sourceHelp(operation))
             ->expected(1, -1)
             ->allow_extra_args()
             ->required(!operation.name.empty());
-    for (const Parameter& parameter : optionsOf(operation)) {
+    for (const Parameter& parameter : allOptionsOf(operation)) {
         if (parameter.type == Parameter::Type::Flag) {
             app.add_flag(optionNames(parameter))->description(explanation(parameter));
             continue;
@@ -71,11 +102,13 @@ void handOverridesOn(const Operation& operation, Invocation& invocation) {
 Command commandFrom(const CLI::App& app, const Operation& operation) {
     Command command;
     command.invocation.operation = operation.name;
-    if (&operation != &serveOperation())
+    if (&operation == &jobsOperation())
+        checkJobsWords(command.invocation.source.paths = app.get_option("WORDS")->results());
+    else if (&operation != &serveOperation())
         command.invocation.source = {app.get_option("SOURCE")->results(),
                                      overridesFrom(app.get_option("--set")->results())};
 
-    const std::vector<Parameter> options = optionsOf(operation);
+    const std::vector<Parameter> options = allOptionsOf(operation);
     std::map<std::string, std::string> given;
     for (const Parameter& parameter : options) {
         const std::vector<std::string>& values = app.get_option("--" + parameter.name)->results();
@@ -91,6 +124,8 @@ Command commandFrom(const CLI::App& app, const Operation& operation) {
             continue;
         command.invocation.arguments.insert(given.extract(parameter.name));
     }
+    for (const Parameter& parameter : runningOptions()) command.running.insert(given.extract(parameter.name));
+    checkRunning(command.running);
     handOverridesOn(operation, command.invocation);
     if (given.contains("output")) command.output = given["output"];
     if (given.contains("memory")) command.memoryBytes = static_cast<size_t>(checked.number("memory") * 1e6);
@@ -111,8 +146,13 @@ Command finished(int status, std::string message) { return {status, std::move(me
 
 bool Command::serves() const { return invocation.operation == serveOperation().name; }
 
+bool Command::isOfJobs() const { return invocation.operation == jobsOperation().name; }
+
 bool Command::draws() const {
-    return invocation.operation.empty() || (!serves() && !operation(invocation.operation).plan);
+    if (isOfJobs())
+        return invocation.source.paths[0] == "work" && jobOnShelf(invocation.source.paths[1]).draws();
+    return invocation.operation.empty() ||
+           (!serves() && !running.contains("on") && !operation(invocation.operation).plan);
 }
 
 int runCommandLine(int argc, const char* const* argv, const std::function<int(const Command&)>& run) {
@@ -150,13 +190,13 @@ Command parseCommand(int argc, const char* const* argv) {
         addOptions(*app.add_subcommand(each.name, each.summary)->subcommand_fallthrough(false), each);
     }
 
-    addOptions(
-        *app.add_subcommand(serveOperation().name, serveOperation().summary)->subcommand_fallthrough(false),
-        serveOperation());
+    const std::map<std::string, const Operation*> others = {{serveOperation().name, &serveOperation()},
+                                                            {jobsOperation().name, &jobsOperation()}};
+    for (const auto& [name, each] : others)
+        addOptions(*app.add_subcommand(name, each->summary)->subcommand_fallthrough(false), *each);
 
     try {
-        if (argc > 1 && argv[1][0] != '-' && argv[1] != serveOperation().name)
-            throwIfMistypedCommand(argv[1]);
+        if (argc > 1 && argv[1][0] != '-' && !others.contains(argv[1])) throwIfMistypedCommand(argv[1]);
         app.parse(argc, argv);
         if (app.count("--reference") > 0) return finished(0, referencePage());
         if (app.get_subcommands().empty()) return commandFrom(app, windowOperation());
@@ -164,8 +204,8 @@ Command parseCommand(int argc, const char* const* argv) {
         if (chosen.get_name() != argv[1] || !app.parse_order().empty()) {
             throw Error(chosen.get_name() + " must come first", "give its sources and options after it");
         }
-        return commandFrom(chosen, chosen.get_name() == serveOperation().name ? serveOperation()
-                                                                              : operation(chosen.get_name()));
+        return commandFrom(chosen,
+                           others.contains(argv[1]) ? *others.at(argv[1]) : operation(chosen.get_name()));
     } catch (const CLI::CallForHelp&) {
         return finished(0, app.help());
     } catch (const CLI::CallForVersion& version) {

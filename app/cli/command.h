@@ -24,8 +24,12 @@ struct Command {
     std::string output;      // -o, unless the operation declares a parameter "output" of its own
     size_t memoryBytes = 0;  // 0 for the default
 
+    std::map<std::string, std::string> running;  // those of runningOptions() that are given
+
     // Whether it is fluxscope-view that runs this.
     bool draws() const;
+    // Its words are then the source's paths.
+    bool isOfJobs() const;
     bool serves() const;
 };
 

@@ -2,15 +2,11 @@
 #include <unistd.h>
 
 #include <cerrno>
-#include <iostream>
 
 #include "analysis/remote/serve.h"
-#include "app/cli/command.h"
-#include "app/cli/interruption.h"
 #include "app/cli/options.h"
-#include "data/core/memory.h"
+#include "app/cli/running.h"
 #include "data/core/text.h"
-#include "data/ssh/profile.h"
 
 namespace fluxscope {
 namespace {
@@ -21,25 +17,6 @@ namespace {
     execv(argv[0], argv);
     const std::string reason = std::generic_category().message(errno);
     throw Error(viewer + " cannot be started: " + reason, "build or install it beside fluxscope");
-}
-
-void run(const Command& command) {
-    const Invocation& invocation = command.invocation;
-    if (!command.output.empty()) checkResultFile(command.output);
-    keepFreedMemory();
-    const LinkListener listener = noteLinkTrouble();
-    const SourcePtr source = openSource(invocation.source, ProgressLine("opening").progress());
-    const Result result = runOperation(invocation, source, ProgressLine(invocation.operation).progress());
-    ProgressLine("").progress().throwIfCancelled();
-
-    for (const std::string& note : result.notes) std::cerr << "note: " << note << '\n';
-    if (!command.output.empty()) {
-        saveResult(result, invocation, command.output);
-        return;
-    }
-    std::cout << result.text;
-    if (!result.table.columns.empty()) writeCsv(result.table, std::cout);
-    if (!std::cout.flush()) throw Error("standard output cannot be written", "check the free space");
 }
 
 }  // namespace
@@ -53,6 +30,6 @@ int main(int argc, char** argv) {
                       Arguments(serveOperation().parameters, command.invocation.arguments).text("threads"))
                       .value_or(Profile().threads));
         if (command.draws()) handOverToViewer(argv);
-        return runInterruptibly([&] { run(command); });
+        return runCommand(command, planned);
     });
 }

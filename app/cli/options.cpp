@@ -14,18 +14,25 @@ std::string usageOf(const Parameter& parameter) {
     return std::string(trimmed(names + " " + placeholder(parameter)));
 }
 
+std::string tableOf(std::span<const Parameter> options) {
+    std::string rows = "| Option | Meaning |\n|---|---|\n";
+    for (const Parameter& each : options)
+        rows += "| `" + tableCell(usageOf(each)) + "` | " + tableCell(explanation(each)) + ". |\n";
+    return rows;
+}
+
 std::string section(const Operation& operation) {
     const bool window = operation.name.empty();
     std::string usage = window ? "fluxscope [SOURCE...]" : "fluxscope " + operation.name + " SOURCE...";
-    std::string rows;
+    if (&operation == &jobsOperation())
+        usage = "fluxscope jobs list|log|cancel|retry|fetch|remove|test [ID or PROFILE]";
     for (const Parameter& parameter : optionsOf(operation)) {
         if (parameter.required) {
             usage += " " + split(optionNames(parameter), ",")[0] + " " + placeholder(parameter);
         }
-        rows += "| `" + tableCell(usageOf(parameter)) + "` | " + tableCell(explanation(parameter)) + ". |\n";
     }
     return "\n## " + (window ? "The window" : operation.name) + "\n\n" + operation.summary + ".\n\n    " +
-           usage + " [OPTIONS]\n\n| Option | Meaning |\n|---|---|\n" + rows;
+           usage + " [OPTIONS]\n\n" + tableOf(optionsOf(operation));
 }
 
 }  // namespace
@@ -50,8 +57,52 @@ const Operation& serveOperation() {
     return serve;
 }
 
+const Operation& jobsOperation() {
+    static const Operation jobs{
+        .name = "jobs",
+        .summary = "Lists, follows and fetches the jobs that --on has started",
+        .parameters = {
+            {.name = "follow", .type = Parameter::Type::Flag, .help = "With log: go on until the job ends"}}};
+    return jobs;
+}
+
+std::string jobsActions() {
+    return "list; log, cancel, retry, fetch or remove with a job's id; or test with a profile";
+}
+
+const std::vector<Parameter>& runningOptions() {
+    using enum Parameter::Type;
+    static const std::vector<Parameter> options = {
+        {.name = "on", .help = "Run as a job with that cluster profile, wait, and fetch the result"},
+        {.name = "parts",
+         .type = Integer,
+         .help = "With --on: the most parts to split it into. Default: by its size",
+         .least = 1,
+         .most = 1e6},
+        {.name = "detach", .type = Flag, .help = "With --on: print the job's id, and do not wait"},
+        {.name = "dry-run",
+         .type = Flag,
+         .help = "With --on: print its script and what would be copied, and send nothing"},
+        {.name = "part", .help = "Run only part I of N, with I from 1"},
+        {.name = "merge",
+         .type = Integer,
+         .help = "Merge that many parts into the result",
+         .least = 1,
+         .most = 1e6},
+        {.name = "parts-in",
+         .help = "The folder, or the address in a bucket, that --part and --merge share"}};
+    return options;
+}
+
 std::vector<Parameter> optionsOf(const Operation& operation) {
     std::vector<Parameter> options = operation.parameters;
+    if (&operation == &jobsOperation()) {
+        options.push_back({.name = "output",
+                           .type = Parameter::Type::File,
+                           .help = "With fetch: where to put the job's table or output. Default: where the "
+                                   "job's command asked"});
+        return options;
+    }
     if (!operation.plan) {
         options.push_back({.name = "memory",
                            .type = Parameter::Type::Number,
@@ -85,7 +136,11 @@ std::string placeholder(const Parameter& parameter) {
         case Parameter::Type::Number:
             return parameter.unit == "MB" ? "MB" : "NUMBER";
         case Parameter::Type::Text:
-            return parameter.name == "set" ? "VAR.ATTRIBUTE=VALUE" : "TEXT";
+            return parameter.name == "set"        ? "VAR.ATTRIBUTE=VALUE"
+                   : parameter.name == "on"       ? "PROFILE"
+                   : parameter.name == "part"     ? "I/N"
+                   : parameter.name == "parts-in" ? "FOLDER"
+                                                  : "TEXT";
         case Parameter::Type::Choice:
             return join(parameter.choices, "|");
         case Parameter::Type::Variable:
@@ -141,7 +196,9 @@ std::string referencePage() {
         "times in ISO 8601 and an empty cell for a missing value. Notes and progress go to standard error.\n"
         "The exit status is 0, 1 for bad input or a failure, or 2 for a wrong command line. Ctrl-C stops a\n"
         "command and leaves no partial file; `pack` keeps its work, to resume from.\n";
-    page += section(windowOperation());
+    page += "\nEach command on a SOURCE also takes these, to run [on a cluster](clusters.md):\n\n" +
+            tableOf(runningOptions());
+    page += section(windowOperation()) + section(jobsOperation());
     for (const Operation& operation : operations()) page += section(operation);
     return page;
 }

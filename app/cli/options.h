@@ -32,4 +32,10 @@ std::string sourceHelp(const Operation& operation);
 // The Markdown of docs/commands.md.
 std::string referencePage();
 
+const Operation& jobsOperation();
+std::string jobsActions();
+
+// Where and in which parts any operation runs.
+const std::vector<Parameter>& runningOptions();
+
 }  // namespace fluxscope

@@ -1,6 +1,7 @@
 // Writes a workspace as a picture, a figure or a film. The window and `fluxscope render` both do it by this.
 #pragma once
 
+#include "analysis/operation/spread.h"
 #include "app/output/composer.h"
 
 namespace fluxscope {
@@ -15,8 +16,8 @@ struct Export {
     double pixelRatio = 0;           // of that; 0 to grow with its size
 };
 
-// Returns notes for the user.
-std::vector<std::string> runExport(const Export& job, const Progress& progress);
+// Its result has only notes. Use it on one thread.
+Spread spreadOf(const Export& job, const Progress& progress);
 
 // The steps that a film runs over.
 Range stepsOfFilm(const Workspace& workspace, std::span<const SourcePtr> sources);

@@ -1,12 +1,13 @@
-// The commands that draw, with no window. Each returns notes for the user.
+// The commands that draw, with no window. Each is a Planner.
 #pragma once
 
+#include "analysis/operation/spread.h"
 #include "app/workspace/workspace.h"
 
 namespace fluxscope {
 
-std::vector<std::string> runRender(const Invocation& invocation, const Progress& progress);
-std::vector<std::string> runPublish(const Invocation& invocation, const Progress& progress);
+Spread planRender(const Invocation& invocation, const Progress& progress);
+Spread planPublish(const Invocation& invocation, const Progress& progress);
 
 // What a command is given: a workspace, or a source as one with nothing else in it.
 struct Opened {

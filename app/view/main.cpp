@@ -6,8 +6,7 @@
 #include <csignal>
 #include <iostream>
 
-#include "app/cli/command.h"
-#include "app/cli/interruption.h"
+#include "app/cli/running.h"
 #include "app/view/commands.h"
 #include "app/window/main_window.h"
 #include "app/window/remote/login_dialog.h"
@@ -38,6 +37,7 @@ int showWindow(const Command& command, char** argv) {
                     invocation.arguments.contains("var") ? invocation.arguments.at("var") : "");
     }
     window.show();
+    window.jobs().reload();
     window.offerRecovery();
     return QApplication::exec();
 }
@@ -59,14 +59,13 @@ int askForSsh(const QString& prompt, char** argv) {
     return exitFailure;
 }
 
-void draw(const Invocation& invocation, char** argv) {
+// It starts Qt, which must come after the signals are taken over.
+Spread planDrawing(std::optional<QGuiApplication>& application, char** argv, const Invocation& invocation,
+                   const Progress& progress) {
     qputenv("QT_QPA_PLATFORM", "offscreen");
-    int argc = 1;
-    const QGuiApplication application(argc, argv);
-    const LinkListener listener = noteLinkTrouble();
-    const auto run = invocation.operation == "publish" ? runPublish : runRender;
-    const std::vector<std::string> notes = run(invocation, ProgressLine(invocation.operation).progress());
-    for (const std::string& note : notes) std::cerr << "note: " << note << '\n';
+    static int argc = 1;
+    application.emplace(argc, argv);
+    return (invocation.operation == "publish" ? planPublish : planRender)(invocation, progress);
 }
 
 }  // namespace
@@ -79,6 +78,7 @@ int main(int argc, char** argv) {
         if (!command.draws())
             throw Error(command.invocation.operation + " does not draw", "run it with fluxscope");
         if (command.invocation.operation.empty()) return showWindow(command, argv);
-        return runInterruptibly([&] { draw(command.invocation, argv); });
+        std::optional<QGuiApplication> application;
+        return runCommand(command, std::bind_front(planDrawing, std::ref(application), argv));
     });
 }

@@ -1,7 +1,6 @@
 #include "app/view/commands.h"
 #include "app/workspace/trust.h"
 #include "app/workspace/workspace_file.h"
-#include "data/core/text.h"
 
 namespace fluxscope {
 
@@ -15,10 +14,7 @@ Opened::Opened(const Invocation& invocation, const Arguments& arguments,
             throw Error("a workspace has its own variables, depths, looks and metadata",
                         "leave out --" + (given != sourceOptions.end() ? *given : "set"));
         isWorkspace = true;
-        workspace = loadWorkspace(*file);
-        if (const std::vector<std::string> hosts = unknownHostsOf(workspace);
-            !hosts.empty() && !arguments.has("trust"))
-            throw Error(*file + " would contact " + join(hosts), "if you agree, give --trust");
+        workspace = loadTrusted(*file, arguments.has("trust"));
     }
     for (const SourceSpec& spec : workspace.sources) sources.push_back(openSource(spec, {progress.stop}));
 }

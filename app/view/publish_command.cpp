@@ -5,7 +5,7 @@
 
 namespace fluxscope {
 
-std::vector<std::string> runPublish(const Invocation& invocation, const Progress& progress) {
+Spread planPublish(const Invocation& invocation, const Progress& progress) {
     const Arguments arguments = Arguments::of(invocation);
     Opened opened(invocation, arguments, std::array<std::string, 2>{"var", "depth"}, progress);
     if (!opened.isWorkspace) {
@@ -18,11 +18,13 @@ std::vector<std::string> runPublish(const Invocation& invocation, const Progress
         if (arguments.has("depth") && std::ranges::all_of(opened.workspace.page.panels, isFlat))
             throw Error("no variable that is published has depths", "leave out --depth");
     }
-    std::vector<std::string> notes = publish(siteOf(opened.workspace, opened.sources, arguments, progress),
-                                             arguments.text("output"), progress);
-    notes.push_back("Wrote " + (std::filesystem::path(arguments.text("output")) / "index.html").string() +
-                    ".");
-    return notes;
+    return {.whole = [opened, arguments](const Progress& own) {
+        const std::filesystem::path folder = arguments.text("output");
+        Result result = {.notes =
+                             publish(siteOf(opened.workspace, opened.sources, arguments, own), folder, own)};
+        result.notes.push_back("Wrote " + (folder / "index.html").string() + ".");
+        return result;
+    }};
 }
 
 }  // namespace fluxscope

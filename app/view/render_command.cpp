@@ -101,7 +101,7 @@ void chooseSizes(Export& job, const Arguments& arguments) {
 
 }  // namespace
 
-std::vector<std::string> runRender(const Invocation& invocation, const Progress& progress) {
+Spread planRender(const Invocation& invocation, const Progress& progress) {
     const Arguments arguments = Arguments::of(invocation);
     const PictureFormat format = pictureFormatOf(arguments.text("output"));
     if (!isFilm(format) && hasAny(arguments, {"seconds", "fps", "orbit"}))
@@ -130,11 +130,20 @@ std::vector<std::string> runRender(const Invocation& invocation, const Progress&
     if (arguments.has("theme")) scene.dark = workspace.page.dark = arguments.text("theme") == "dark";
     workspace.film.showsPage = hasPage || isFigure;
 
-    Export job = {workspace, sources, arguments.text("output"), commandLine(invocation), hasPage || isFigure};
+    Export job = {workspace, sources, arguments.text("output"), arguments.command(), hasPage || isFigure};
     if (arguments.has("time")) chooseTime(job, isFilm(format), isOwnMap, arguments, notes);
     chooseSizes(job, arguments);
-    std::ranges::copy(runExport(job, progress), std::back_inserter(notes));
-    return notes;
+    Spread spread = spreadOf(job, progress);
+    const auto withNotes = [notes](const auto& run) {
+        return [notes, run](const auto&... given) {
+            Result result = run(given...);
+            result.notes.insert(result.notes.begin(), notes.begin(), notes.end());
+            return result;
+        };
+    };
+    spread.whole = withNotes(spread.whole);
+    spread.merge = withNotes(spread.merge);
+    return spread;
 }
 
 }  // namespace fluxscope

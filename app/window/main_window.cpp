@@ -62,8 +62,9 @@ MainWindow::MainWindow()
     setAcceptDrops(true);
     setContextMenuPolicy(Qt::NoContextMenu);
     addFileMenu();
-    const SharedActions actions = addMenus(*this, studio_, *view_, exports_);
+    const SharedActions actions = addMenus(*this, studio_, *view_, exports_, jobs_);
     figure_ = actions.figure;
+    jobsPanel_ = actions.jobsPanel;
 
     QLabel* heading = headingLabel("Sources");
     heading->setIndent(8);
@@ -104,7 +105,9 @@ MainWindow::~MainWindow() {
     studio_.document.blockSignals(true);
     studio_.pool.blockSignals(true);
     studio_.links.blockSignals(true);
+    jobs_.blockSignals(true);
     delete figure_;
+    delete jobsPanel_;
     delete takeCentralWidget();
     setStatusBar(nullptr);
 }
@@ -309,8 +312,10 @@ void MainWindow::dropEvent(QDropEvent* event) {
 }
 
 void MainWindow::closeEvent(QCloseEvent* event) {
-    const bool mayStop = !exports_.isBusy() ||
-                         ask(this, "An export is under way. Quit without it?",
+    const bool mayStop = (!exports_.isBusy() && !jobs_.isSending()) ||
+                         ask(this,
+                             exports_.isBusy() ? "An export is under way. Quit without it?"
+                                               : "A job is still being sent. Quit, and retry it later?",
                              QMessageBox::Yes | QMessageBox::Cancel, QMessageBox::Cancel) == QMessageBox::Yes;
     event->setAccepted(mayStop && mayDiscard());
     if (event->isAccepted()) figure_->close();

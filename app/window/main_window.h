@@ -6,6 +6,7 @@
 #include <optional>
 
 #include "app/window/figure/exports.h"
+#include "app/window/jobs/job_board.h"
 #include "app/window/model/keeping.h"
 #include "app/window/model/studio.h"
 #include "app/window/model/task.h"
@@ -22,6 +23,7 @@ public:
 
     Studio& studio() { return studio_; }
     const Exports& exports() const { return exports_; }
+    JobBoard& jobs() { return jobs_; }
 
     // A workspace file replaces the document. Data join it, and are shown at once.
     void open(SourceSpec spec, const std::string& variable = {});
@@ -52,8 +54,10 @@ private:
 
     Studio studio_;
     Exports exports_{studio_};
+    JobBoard jobs_;
     Autosave autosave_{studio_.document};
     QWidget* figure_ = nullptr;
+    QWidget* jobsPanel_ = nullptr;
     Task opening_;
     ViewWidget* view_;
     Notice* complaint_;  // about something that the user asked for

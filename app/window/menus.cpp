@@ -10,6 +10,7 @@
 
 #include "app/window/analysis/analysis_menu.h"
 #include "app/window/figure/figure_menu.h"
+#include "app/window/jobs/jobs_menu.h"
 #include "app/window/model/edits.h"
 #include "app/window/panels/panels.h"
 #include "app/window/theme.h"
@@ -117,7 +118,8 @@ QList<QAction*> addTimeMenu(QMenu* menu, Studio& studio) {
 
 }  // namespace
 
-SharedActions addMenus(QMainWindow& window, Studio& studio, ViewWidget& view, Exports& exports) {
+SharedActions addMenus(QMainWindow& window, Studio& studio, ViewWidget& view, Exports& exports,
+                       JobBoard& jobs) {
     QMenuBar* menus = window.menuBar();
     QToolBar* bar = window.addToolBar("Tools");
     bar->setMovable(false);
@@ -129,6 +131,7 @@ SharedActions addMenus(QMainWindow& window, Studio& studio, ViewWidget& view, Ex
     bar->addSeparator();
     fillAnalysisMenu(*menus->addMenu("&Analysis"), *bar, studio, view);
     shared.figure = fillFigureMenu(*menus->addMenu("Fi&gure"), studio, exports);
+    shared.jobsPanel = fillJobsMenu(*menus->addMenu("&Jobs"), window, studio, jobs);
     menus->addMenu("&Help")->addAction("About Fluxscope", &window, [&window] {
         QMessageBox::about(
             &window, "About Fluxscope",

@@ -11,6 +11,7 @@ class QWidget;
 namespace fluxscope {
 
 class Exports;
+class JobBoard;
 class Studio;
 class ViewWidget;
 
@@ -20,8 +21,10 @@ struct SharedActions {
     QAction* removeLayer = nullptr;
     QList<QAction*> playback;
     QWidget* figure = nullptr;
+    QWidget* jobsPanel = nullptr;
 };
 
-SharedActions addMenus(QMainWindow& window, Studio& studio, ViewWidget& view, Exports& exports);
+SharedActions addMenus(QMainWindow& window, Studio& studio, ViewWidget& view, Exports& exports,
+                       JobBoard& jobs);
 
 }  // namespace fluxscope

@@ -2,7 +2,9 @@
 
 #include <fstream>
 
+#include "app/workspace/workspace_file.h"
 #include "app/workspace/workspace_paths.h"
+#include "data/core/text.h"
 #include "data/core/user_folders.h"
 #include "data/remote/address.h"
 
@@ -38,6 +40,13 @@ void trustAddressesOf(const Workspace& workspace) {
         create_directories(userConfigFolder(), error);
         std::ofstream(listFile(), std::ios::app) << lineOf(address) << '\n';
     }
+}
+
+Workspace loadTrusted(const std::string& file, bool agreed) {
+    Workspace workspace = loadWorkspace(file);
+    if (const std::vector<std::string> hosts = unknownHostsOf(workspace); !hosts.empty() && !agreed)
+        throw Error(file + " would contact " + join(hosts), "if you agree, give --trust");
+    return workspace;
 }
 
 }  // namespace fluxscope

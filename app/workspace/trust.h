@@ -11,4 +11,7 @@ std::vector<std::string> unknownHostsOf(const Workspace& workspace);
 // Remembers its addresses, if it can.
 void trustAddressesOf(const Workspace& workspace);
 
+// For a command: throws if it names such a host, unless the user has `agreed`.
+Workspace loadTrusted(const std::string& file, bool agreed);
+
 }  // namespace fluxscope

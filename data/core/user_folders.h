@@ -14,6 +14,7 @@ inline std::filesystem::path userFolder(const char* variable, const char* underH
 }
 
 inline std::filesystem::path userCacheFolder() { return userFolder("XDG_CACHE_HOME", ".cache"); }
+inline std::filesystem::path userStateFolder() { return userFolder("XDG_STATE_HOME", ".local/state"); }
 inline std::filesystem::path userConfigFolder() { return userFolder("XDG_CONFIG_HOME", ".config"); }
 
 }  // namespace fluxscope

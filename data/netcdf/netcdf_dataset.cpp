@@ -1,7 +1,9 @@
 #include "data/netcdf/netcdf_dataset.h"
 
+#include <fcntl.h>
 #include <netcdf.h>
 #include <netcdf_mem.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <list>
@@ -21,9 +23,13 @@ class Handle {
 public:
     explicit Handle(const ByteSource& file) : file_(&file) {
         file.throwIfChanged();
-        // NetCDF-C would fetch anything that looks like an address.
-        const std::string local = file.name().starts_with('/') ? file.name() : "./" + file.name();
-        checkNetcdf(nc_open(local.c_str(), NC_NOWRITE, &id_), file.name());
+        // NetCDF-C must not see its name: it fetches what looks like an address, and 4.9.3 may pass a name to
+        // a shell.
+        const int number = open(file.name().c_str(), O_RDONLY | O_CLOEXEC);
+        checkNetcdf(number < 0 ? errno : NC_NOERR, file.name());
+        const AtExit closing([number] { close(number); });
+        checkNetcdf(nc_open(("/proc/self/fd/" + std::to_string(number)).c_str(), NC_NOWRITE, &id_),
+                    file.name());
     }
     Handle(const Handle&) = delete;
     Handle& operator=(const Handle&) = delete;

@@ -1,5 +1,6 @@
 #include "data/remote/buckets.h"
 
+#include <cpl_http.h>
 #include <cpl_string.h>
 #include <cpl_vsi_error.h>
 #include <cpl_vsi_virtual.h>
@@ -54,14 +55,16 @@ std::vector<FolderEntry> listPages(const Bucket& bucket, int pageSize) {
 
 }  // namespace
 
-std::optional<std::string> signedUrlOf(const Address& object) {
+std::optional<std::string> signedUrlOf(const Address& object, const std::string& verb) {
     const Bucket bucket(object);
     const std::string unsignedOption = object.scheme == "s3" ? "AWS_NO_SIGN_REQUEST" : "GS_NO_SIGN_REQUEST";
     const char* name = bucket.name.c_str();
+    CPLStringList options;
+    options.AddNameValue("VERB", verb.c_str());
     if (CPLTestBool(VSIGetPathSpecificOption(name, unsignedOption.c_str(), "NO"))) {
         std::string url = bucket.system.GetActualURL(name);
         if (isAddress(url)) return url;
-    } else if (const std::unique_ptr<char, decltype(&VSIFree)> url(bucket.system.GetSignedURL(name, nullptr),
+    } else if (const std::unique_ptr<char, decltype(&VSIFree)> url(bucket.system.GetSignedURL(name, options),
                                                                    VSIFree);
                url) {
         return url.get();
@@ -114,8 +117,14 @@ void putObject(const Address& object, const std::function<std::unique_ptr<std::i
 void removeObject(const Address& object) {
     persevere(object.host, [&] {
         const Bucket bucket(object);
-        if (bucket.system.Unlink(bucket.name.c_str()) != 0 &&
-            fetch(object, ByteRange{0, 1}).outcome == Fetched::Found)
+        // GDAL's Unlink() looks for the object among the file systems that are open to any file, as this is
+        // not.
+        if (const auto url = signedUrlOf(object, "DELETE"))
+            CPLHTTPDestroyResult(
+                CPLHTTPFetch(url->c_str(), CPLStringList().AddString("CUSTOMREQUEST=DELETE")));
+        else
+            CPLFree(bucket.system.UnlinkBatch(CPLStringList().AddString(bucket.name.c_str())));
+        if (fetch(object, ByteRange{0, 1}).outcome == Fetched::Found)
             throw Setback{"does not remove " + object.shown()};
     });
 }

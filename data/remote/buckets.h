@@ -14,7 +14,7 @@ inline bool isBucket(const Address& address) { return address.scheme == "s3" || 
 
 // The web address of an object, signed with the credentials as they are now. Nothing for a Google login that
 // cannot sign. Throws a LinkFailure if there are no credentials.
-std::optional<std::string> signedUrlOf(const Address& object);
+std::optional<std::string> signedUrlOf(const Address& object, const std::string& verb = "GET");
 
 // One attempt through GDAL's own transfers, which take a request more and cannot be cancelled.
 Fetched fetchThroughGdal(const Address& object, const std::optional<ByteRange>& range);

@@ -12,6 +12,7 @@ namespace fluxscope::test {
 struct Outcome {
     int status;
     std::string errors;
+    std::string out;
 };
 
 // With no display, and nothing else in its environment but `settings`.
@@ -28,7 +29,7 @@ inline Outcome runProgram(const std::vector<std::string>& words, const QStringLi
     startProgram(process, words, settings);
     process.waitForFinished(120'000);
     return {process.exitStatus() == QProcess::NormalExit ? process.exitCode() : -1,
-            process.readAllStandardError().toStdString()};
+            process.readAllStandardError().toStdString(), process.readAllStandardOutput().toStdString()};
 }
 
 // What a shell command prints, in which $1 is the file.

@@ -180,6 +180,23 @@ private slots:
         }
     }
 
+    // NetCDF-C hands a shell the name of any file that has HDF5's signature at 512 bytes, or a multiple.
+    void aFilesNameReachesNoShell() {
+        const std::string mark = scratchPath("mark"), path = scratchPath("$(touch $MARK).nc");
+        qputenv("MARK", mark.c_str());
+        NetcdfBuilder(path, NetcdfBuilder::Classic)
+            .lat(evenly(0, 1, 30))
+            .lon(evenly(0, 1, 30))
+            .variable("v", {"lat", "lon"}, [](At) { return 1; })
+            .write();
+        QFile file(path.c_str());
+        QVERIFY(file.open(QFile::ReadWrite) && file.seek(2048));
+        file.write("\x89HDF\r\n\x1a\n");
+        file.close();
+        QCOMPARE(readAll(*openSource({{path}})->field("v")).back(), 1);
+        QVERIFY(!QFile::exists(mark.c_str()));
+    }
+
     void otherThingsAreNotNetcdf() {
         for (const char* content : {"", "lon,lat,value\n1,2,3\n"}) {
             QFile file(scratchPath("table.nc").c_str());

@@ -113,8 +113,10 @@ QWidget* AnalysisTab::makeButtons() {
                         QApplication::clipboard()->setText(QString::fromStdString(commandLine(shown_)));
                     })});
     // Opening a workspace, or editing a form, must not write anything by itself.
-    QWidget* bar = sideBySide({headline_, busy_, followsCursor_, followsTime_,
-                               button("Run", onlyWrites(operation_), [this] { run(); }), actions_});
+    QWidget* bar =
+        sideBySide({headline_, busy_, followsCursor_, followsTime_,
+                    button("Run", onlyWrites(operation_), [this] { run(); }),
+                    button("Run on…", true, [this] { Q_EMIT studio_.wantsJob(wanted()); }), actions_});
     followsTime_->setVisible(isOfOneTime(operation_.name) ||
                              isOneOf(operation_.name, {"transport", "transport-map"}));
     followsCursor_->setVisible(has(operation_, "at"));

@@ -38,7 +38,7 @@ void Exports::save(const QString& file, bool isOfPage) {
     job.workspace.scene.outlines = studio_.marks();
     enqueue(file, [job](const Progress& progress) mutable {
         job.sources = whole(job.sources, progress);
-        return runExport(job, progress);
+        return spreadOf(job, progress).whole(progress).notes;
     });
 }
 

@@ -46,10 +46,14 @@ void showFilmDialog(Studio& studio, Exports& exports, QWidget* parent) {
                            dialog->close();
                        });
     };
+    const auto launch = [dialog, &studio] {
+        dialog->close();
+        Q_EMIT studio.wantsJob({"render", {}, {{"output", "film.mp4"}}});
+    };
     auto* layout = new QVBoxLayout(dialog);
     layout->addWidget(form);
-    layout->addWidget(sideBySide(
-        {button("One orbit of this moment", dialog, orbit), nullptr, button("Export film…", dialog, save)}));
+    layout->addWidget(sideBySide({button("One orbit of this moment", dialog, orbit), nullptr,
+                                  button("Run on…", dialog, launch), button("Export film…", dialog, save)}));
     QObject::connect(&studio, &Studio::changed, form, &Form::refresh);
     form->refresh();
     dialog->show();

@@ -124,8 +124,9 @@ QWidget* FigureWindow::makeExportButtons() {
                        "PDF (*.pdf);;SVG (*.svg);;PNG (*.png);;GeoTIFF of its first map (*.tif)",
                        [this](const QString& file) { exports_.save(file, true); });
     };
-    QWidget* bar = sideBySide(
-        {size_, nullptr, exports_.makeProgress(), button("Copy", this, copy), button("Export…", this, save)});
+    const auto launch = [this] { Q_EMIT studio_.wantsJob({"render", {}, {{"output", "figure.pdf"}}}); };
+    QWidget* bar = sideBySide({size_, nullptr, exports_.makeProgress(), button("Copy", this, copy),
+                               button("Run on…", this, launch), button("Export…", this, save)});
     bar->setContentsMargins(8, 4, 8, 4);
     connect(&exports_, &Exports::ended, this,
             [this](const QString& message, const std::optional<Error>& error) {

@@ -15,8 +15,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-fs::path stateFolder() { return userFolder("XDG_STATE_HOME", ".local/state"); }
-QString recentFile() { return QString::fromStdString(stateFolder() / "recent.ini"); }
+QString recentFile() { return QString::fromStdString(userStateFolder() / "recent.ini"); }
 fs::path beside(fs::path copy, const char* extension) { return copy.replace_extension(extension); }
 
 }  // namespace
@@ -32,7 +31,7 @@ std::vector<std::vector<std::string>> recentFiles() {
 }
 
 void rememberOpened(const std::vector<std::string>& paths) {
-    if (stateFolder().empty()) return;
+    if (userStateFolder().empty()) return;
     QSettings settings(recentFile(), QSettings::IniFormat);
     QStringList entry;
     for (const std::string& path : paths) entry << QString::fromStdString(withoutSecrets(path));
@@ -44,7 +43,7 @@ void rememberOpened(const std::vector<std::string>& paths) {
 
 Autosave::Autosave(const Document& document)
     : document_(document),
-      own_{stateFolder() / "unsaved" /
+      own_{userStateFolder() / "unsaved" /
            (QUuid::createUuid().toString(QUuid::Id128).toStdString() + ".fluxscope")},
       lock_(QString::fromStdString(beside(own_.copy, "lock"))) {
     timer_.setSingleShot(true);
@@ -69,7 +68,7 @@ void Autosave::takeOver(const Orphan& orphan) {
 
 void Autosave::keep(const fs::path& origin) {
     own_.origin = origin;
-    if (!timer_.isActive() && !stateFolder().empty()) timer_.start();
+    if (!timer_.isActive() && !userStateFolder().empty()) timer_.start();
 }
 
 void Autosave::forget() {
@@ -84,11 +83,11 @@ void Autosave::Orphan::discard() const {
 
 std::optional<Autosave::Orphan> Autosave::orphan() {
     for (const QFileInfo& each :
-         QDir(stateFolder() / "unsaved").entryInfoList({"*.fluxscope"}, QDir::Files, QDir::Time)) {
+         QDir(userStateFolder() / "unsaved").entryInfoList({"*.fluxscope"}, QDir::Files, QDir::Time)) {
         const fs::path copy = each.filesystemFilePath();
         QLockFile lock(QString::fromStdString(beside(copy, "lock")));
         lock.setStaleLockTime(0);  // only the end of its process frees it
-        if (stateFolder().empty() || !lock.tryLock()) continue;
+        if (userStateFolder().empty() || !lock.tryLock()) continue;
         std::string origin;
         std::getline(std::ifstream(beside(copy, "origin")), origin, '\0');
         return Orphan{copy, origin};

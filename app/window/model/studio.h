@@ -63,6 +63,8 @@ Q_SIGNALS:
     void hovered(std::optional<fluxscope::LonLat> place);
     void wantsOpened(const std::string& path);
     void wantsPanel(const fluxscope::Panel& panel);
+    // One that draws has the workspace as its source.
+    void wantsJob(const fluxscope::Invocation& invocation);
 
 private:
     Scene markedScene() const;

@@ -45,7 +45,7 @@ std::string readFile(const std::string& path) {
 
 void isolate(double patience) {
     static const QTemporaryDir home;
-    for (const char* name : {"HOME", "XDG_CACHE_HOME", "XDG_CONFIG_HOME"})
+    for (const char* name : {"HOME", "XDG_CACHE_HOME", "XDG_CONFIG_HOME", "XDG_STATE_HOME"})
         qputenv(name, home.path().toUtf8());
     for (const char* name : {"AWS_ACCESS_KEY_ID", "GS_ACCESS_KEY_ID", "MINIO_ROOT_USER"})
         qputenv(name, "tester");
@@ -71,14 +71,16 @@ void pointBucketsAt(int port) {
     qputenv("CPL_GS_ENDPOINT", "http://" + endpoint + "/");
 }
 
-void Server::start(const std::string& program, const QStringList& arguments) {
+void Server::start(const std::string& program, const QStringList& arguments,
+                   const std::function<bool()>& isReady) {
     process_.setProcessChannelMode(QProcess::MergedChannels);
     process_.setStandardOutputFile(folder_.filePath("log"));
     process_.setChildProcessModifier([] { prctl(PR_SET_PDEATHSIG, SIGTERM); });  // also if the test crashes
-    process_.start(QString::fromStdString(servers + "/" + program), arguments);
+    process_.start(QString::fromStdString(fs::path(servers) / program), arguments);
     for (const QDeadlineTimer deadline(30'000); !deadline.hasExpired() && !process_.waitForFinished(20) &&
                                                 process_.state() != QProcess::NotRunning;) {
-        const int socket = connectTo(port_);
+        if (isReady && isReady()) return;
+        const int socket = isReady ? -1 : connectTo(port_);
         if (socket >= 0) return (void)close(socket);
     }
     throw std::runtime_error(program + " did not start (./run test installs it): " + readFile(own("log")));

@@ -29,8 +29,9 @@ public:
 
 protected:
     Server() = default;
-    // Returns once it listens.
-    void start(const std::string& program, const QStringList& arguments);
+    // Returns once it listens, or else is ready.
+    void start(const std::string& program, const QStringList& arguments,
+               const std::function<bool()>& isReady = {});
     std::string own(const std::string& name) const {
         return folder_.filePath(QString::fromStdString(name)).toStdString();
     }
