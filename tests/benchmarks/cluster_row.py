@@ -19,7 +19,7 @@ import numpy as np
 from harness import FLUXSCOPE, PROGRAMS, Row, best_of, note, output, require
 
 FILES = 20_000
-FEW, MANY = 2, 12
+FEW, MANY = 2, 32
 
 IDLE_DRIVER = """
 import sys, pyspark
@@ -78,7 +78,7 @@ def overheads(profile: dict[str, str], few_days: Path) -> list[Row]:
         idle[parts] = best_of(3, partial(idle_job, profile, parts))[0]
 
     def each(times: dict[int, float]) -> float:
-        return max(times[MANY] - times[FEW], 1e-3) / (MANY - FEW)
+        return (times[MANY] - times[FEW]) / (MANY - FEW)
 
     return [Row(f"{name}_job", ours[FEW], idle[FEW], 0), Row(f"{name}_part", each(ours), each(idle), 0)]
 

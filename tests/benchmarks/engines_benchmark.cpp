@@ -14,7 +14,7 @@ int main(int argc, char** argv) try {
     isolate(1);
     const Sshd sshd;
     sshd.addHost("login", sshd.port());
-    const Slurm slurm;
+    const Slurm slurm(1000);
     saveClusters({slurm.profile("slurm", "login"), sparkProfile("spark", "login")});
     QProcess command;
     command.setProcessChannelMode(QProcess::ForwardedChannels);

@@ -39,7 +39,7 @@ SlurmdParameters=config_overrides
 SelectType=select/cons_tres
 SelectTypeParameters=CR_CPU
 SchedulerParameters=batch_sched_delay=0,sched_min_interval=0,sched_interval=1
-MaxArraySize=13
+MaxArraySize={4}
 MinJobAge=2
 KillWait=2
 ReturnToService=2
@@ -54,11 +54,11 @@ Slurm::Daemon::Daemon() {
     process_.setEnvironment(QProcess::systemEnvironment() << "LD_PRELOAD=" FLUXSCOPE_LOOPBACK_NAME);
 }
 
-Slurm::Slurm() {
+Slurm::Slurm(int arrayLimit) {
     const std::string folder = folder_.path().toStdString();
     const QString settings = folder_.filePath("slurm.conf");
     writeFile(settings.toStdString(), std::format(slurmSettings, folder, controller_.port(), node_.port(),
-                                                  getpwuid(getuid())->pw_name));
+                                                  getpwuid(getuid())->pw_name, arrayLimit + 1));
     writeFile(folder + "/munge.key", randomName() + randomName() + randomName() + randomName());
     fs::permissions(folder + "/munge.key", fs::perms::owner_read);
     QStringList words = {"--foreground", "--force"};

@@ -6,10 +6,10 @@
 
 namespace fluxscope::test {
 
-// One node of four CPUs. Its arrays hold 12 tasks, it keeps no accounts, and it forgets a job within seconds.
+// One node of four CPUs. It keeps no accounts, and forgets a job within seconds.
 class Slurm {
 public:
-    Slurm();
+    explicit Slurm(int arrayLimit = 12);
     Slurm(const Slurm&) = delete;
     Slurm& operator=(const Slurm&) = delete;
     ~Slurm();
