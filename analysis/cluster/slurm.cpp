@@ -37,14 +37,14 @@ std::set<std::string> clustersOf(std::span<const Job> jobs) {
 }
 
 // Naming a cluster takes an accounting database, which a site may lack though its ids have a suffix.
-Printed askAbout(std::span<const Job> jobs, Words words) {
+Printed askAbout(std::span<const Job> jobs, const Words& words) {
     if (const std::set<std::string> clusters = clustersOf(jobs); !clusters.empty()) {
         Words named = words;
         named.push_back("--clusters=" + join(Words(clusters.begin(), clusters.end()), ","));
         if (Printed printed = runProcess(withSetup(jobs[0].cluster, named)); printed.status == 0)
             return printed;
     }
-    return runProcess(withSetup(jobs[0].cluster, std::move(words)));
+    return runProcess(withSetup(jobs[0].cluster, words));
 }
 
 std::string namesOf(std::span<const Job> jobs) {

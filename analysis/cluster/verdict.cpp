@@ -69,7 +69,7 @@ std::string firstFault(const Job& job, const Shelf& shelf, std::span<const Slurm
         if (!fault.empty())
             return (shelf.partCount == 0 ? ""
                     : part == "merge"    ? "in the merge, "
-                                         : "in part " + part + ", ") +
+                                         : std::format("in part {}, ", part)) +
                    fault;
     }
     return "";

@@ -27,7 +27,7 @@ inline std::string writeWorld(const std::string& name = "world.nc") {
     NetcdfBuilder builder = monthly(cellsOver({120, 20, 140, 36}, 0.5, name), 48);
     builder.depth({5, 20, 60});
     const auto add = [&](const std::string& variable, const Words& axes, double mean, double swing,
-                         AttributeValues attributes) {
+                         const AttributeValues& attributes) {
         const auto value = [=](At at) {
             const double turn =
                 at["lon"] * swing + at["lat"] * at["time"] / 7 + (axes.size() > 3 ? at["depth"] : 0);

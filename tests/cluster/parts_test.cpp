@@ -188,7 +188,8 @@ private slots:
                  {"*** Maintenance on 2027-01-12 ***\r\n 4711 \r\n", "4711", ""},
                  {"Submitted batch job 4711 on cluster cm4\n", "4711", "cm4"}}) {
             const SlurmId id = slurmIdIn(reply).value_or(SlurmId());
-            QCOMPARE(id.number + ";" + id.cluster, number + ";" + cluster);
+            QCOMPARE(id.number, number);
+            QCOMPARE(id.cluster, cluster);
         }
         QVERIFY(!slurmIdIn("sbatch: error: 12 nodes are too many\n"));
         QCOMPARE(arrayLimitIn("MaxArraySize            = 1001\n"), 1000);

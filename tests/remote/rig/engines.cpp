@@ -74,10 +74,13 @@ Slurm::Slurm(int arrayLimit) {
 }
 
 // What a node has started would outlive it.
-Slurm::~Slurm() {
+Slurm::~Slurm() try {
     ask("scancel --me --signal=KILL --full; scancel --me");
     for (const QDeadlineTimer deadline(10'000); !ask("squeue -h").empty() && !deadline.hasExpired();)
         QThread::msleep(50);
+} catch (const std::exception& error) {
+    qWarning() << error.what();
+    return;
 }
 
 Cluster Slurm::profile(const std::string& name, const std::string& host) const {
