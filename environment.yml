@@ -38,6 +38,10 @@ dependencies:
   - zstd
   - libcurl
   - xxhash
+  - openssl
+  - geos
+  - libduckdb=1.5  # has no headers, so it is reached through ADBC
+  - libadbc-driver-manager
   # Computing
   - libhwy=1.4
   - tbb-devel

@@ -1,5 +1,6 @@
 set(uses fluxscope_data nlohmann_json::nlohmann_json fluxscope_analysis_kernels)
-fluxscope_library(analysis FOLDERS operation inputs sums chemistry statistics water advection remote cluster PUBLIC ${uses} PRIVATE hwy::hwy hwy::hwy_contrib)
+fluxscope_library(analysis FOLDERS operation inputs sums chemistry statistics water advection remote cluster library import join
+  PUBLIC ${uses} PRIVATE hwy::hwy hwy::hwy_contrib  imported::crypto imported::gdal imported::geos)
 
 
 # Nothing refers to an operation's file, so a linker would drop it from an archive. Programs get the objects.

@@ -8,7 +8,8 @@ fluxscope_library(output FOLDERS output PUBLIC fluxscope_workspace fluxscope_ren
 file(GLOB pages CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/resources/web/*)
 qt_add_resources(fluxscope_output web BASE ${PROJECT_SOURCE_DIR}/resources FILES ${pages})
 
-fluxscope_library(window FOLDERS window window/analysis window/figure window/jobs window/model window/panels window/remote window/widgets
+fluxscope_library(window FOLDERS window window/analysis window/figure window/jobs window/library
+  window/model window/panels window/remote window/widgets
   PUBLIC fluxscope_output Qt6::Widgets Qt6::Concurrent)
 set_target_properties(fluxscope_window PROPERTIES AUTOMOC ON)
 

@@ -11,6 +11,7 @@ foreach(workspace ${gallery})
   configure_file(${workspace} ${share}/${workspace} COPYONLY)
 endforeach()
 configure_file(spark/spark_driver.py ${share}/spark_driver.py COPYONLY)
+configure_file(vocabulary.csv ${share}/vocabulary.csv COPYONLY)
 configure_file(seas.zip ${share}/seas.zip COPYONLY)
 add_custom_command(OUTPUT ${share}/east_china_sea.nc
   COMMAND make_demo ${CMAKE_CURRENT_SOURCE_DIR}/demo/relief.nc ${share}/east_china_sea.nc

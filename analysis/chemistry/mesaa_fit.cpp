@@ -15,6 +15,30 @@ const TextTable::Names salinityNames = {"salinity", "sss", "sal"};
 const TextTable::Names chlorophyllNames = {"chl", "chlorophyll", "chla", "chl_a", "chlor_a"};
 const TextTable::Names cdomNames = {"cdom", "acdom", "a_cdom"};
 
+const TextTable::Names cruiseNames = {"platform", "cruise", "expocode"};
+
+// Neighbours on one cruise are alike, so only a whole cruise that the fit has not seen can test it. `xx` and
+// `xy` are the sums over all.
+std::string skillOnHeldOut(const std::map<std::string, std::vector<std::pair<double, double>>>& cruises,
+                           double xx, double xy) {
+    double count = 0, sum = 0, squares = 0;
+    for (const auto& [name, rows] : cruises) {
+        double ownXx = 0, ownXy = 0;
+        for (const auto& [x, y] : rows) ownXx += x * x, ownXy += x * y;
+        if (xx - ownXx <= 1e-12 * xx)
+            return "Its skill on new data is not known: that takes a column platform, and two or more "
+                   "cruises with blooms.";
+        for (const auto& [x, y] : rows) {
+            const double residual = y - x * (xy - ownXy) / (xx - ownXx);
+            ++count, sum += residual, squares += residual * residual;
+        }
+    }
+    return "With each of " + counted(cruises.size(), "cruise") +
+           " held out in turn from the fit of --biology, the RMSE is " +
+           numberText(std::sqrt(squares / count), 3) + " µatm and the bias " + numberText(sum / count, 3) +
+           " µatm.";
+}
+
 class Fitter {
 public:
     explicit Fitter(const Arguments& arguments)
@@ -141,11 +165,15 @@ private:
         const std::vector<double> observed = columnIn(quantities::pco2, table_, pco2Names);
         double xx = 0, xy = 0, yy = 0;
         size_t used = 0;
+        const std::vector<std::string> cruises =
+            table_.has(cruiseNames) ? table_.texts(cruiseNames) : std::vector<std::string>(count);
+        std::map<std::string, std::vector<std::pair<double, double>>> byCruise;
         for (size_t row = 0; row < count; ++row) {
             const double x = constants.tenfolds(cells.chlorophyll[row]);
             const double y = terms[MesaaPco2][row] - observed[row];
             if (std::isnan(x + y)) continue;
             xx += x * x, xy += x * y, yy += y * y, ++used;
+            byCruise[cruises[row]].emplace_back(x, y);
         }
         if (!(xx > 0))
             throw Error("no whole row of " + table_.path() + " has more chlorophyll than --chl0",
@@ -155,6 +183,7 @@ private:
                         "check the end-members, or give --biology 0");
         take("biology", xy / xx);
         report(used, std::sqrt(std::max(yy - xy * xy / xx, 0.0) / used), " µatm");
+        fit_.notes.push_back(skillOnHeldOut(byCruise, xx, xy));
         if (used < count)
             fit_.notes.push_back("Left out " + counted(count - used, "row") + " with a missing value.");
     }

@@ -1,5 +1,7 @@
 #include "analysis/cluster/desk.h"
 
+#include <thread>
+
 #include "analysis/cluster/driver.h"
 #include "analysis/cluster/slurm.h"
 #include "analysis/cluster/spark.h"
@@ -38,6 +40,7 @@ void putBlocks(const Job& job, const Message& blocks) {
         const fs::path path = job.folder + "/inputs" + block.at(0).get<std::string>();
         fs::create_directories(path.parent_path());
         Descriptor file(path, O_WRONLY | O_CREAT);
+        file.check(ftruncate(file.number(), block.at(3)) == 0);  // an earlier try may have left more
         file.check(lseek(file.number(), block.at(1), SEEK_SET) >= 0);
         file.append(bytesIn(block.at(2)));
         file.close();
@@ -68,6 +71,9 @@ void tryEngine(const Job& job) {
 void removeFolders(const Job& job) {
     if (job.id.empty() || !job.folder.ends_with("/" + job.id) || !job.shelf.ends_with("/" + job.id))
         throw Error(job.folder + " is not the folder of a job");
+    // Its driver is to see that it was cancelled, and end what it has started.
+    for (int tries = 0; tries < 200 && fs::exists(job.attemptFolder() + "/alive") && isDriven(job); ++tries)
+        std::this_thread::sleep_for(std::chrono::milliseconds(50));
     removeAt(job.shelf);
     removeAt(job.folder);
 }

@@ -3,11 +3,13 @@
 #include <format>
 
 #include "analysis/cluster/desk.h"
+#include "analysis/cluster/transfer.h"
 #include "analysis/operation/named_paths.h"
 #include "data/core/atomic_file.h"
 #include "data/core/text.h"
 #include "data/source/paths.h"
 #include "data/ssh/login.h"
+#include "data/write/field_file.h"
 #include "data/write/places.h"
 
 namespace fluxscope {
@@ -61,13 +63,22 @@ std::string Draft::placed(const std::string& path, bool isSure) {
     if (!isSure && !path.starts_with('/') && !contains(path, "*") &&
         !(path.find_first_of("./") != std::string::npos && fs::exists(path, error)))
         return path;
-    std::string whole = absolutePath(path);
+    // After a link, .. leads elsewhere than it seems to.
+    std::string whole =
+        contains(path, "../") ? fs::weakly_canonical(fs::absolute(path)).string() : absolutePath(path);
     if (job_.cluster.host.empty()) return whole;
-    for (const std::string& file :
-         fs::is_regular_file(whole, error) ? std::vector{whole} : expandPaths({&whole, 1}))
+    for (const std::string& file : fs::is_regular_file(whole, error) || isLibrary(whole)
+                                       ? std::vector{whole}
+                                       : expandPaths({&whole, 1}))
         copy(absolutePath(file));
     // Their folders are kept, so that a glob means the same there.
     return job_.folder + "/inputs" + whole;
+}
+
+// The window has no dialog that asks before it replaces a file.
+void Draft::refuseIfThere(const std::string& output) const {
+    if (!askDesk(job_.cluster, "files", {{"place", output}}).empty())
+        throw Error(output + " exists", "choose another name");
 }
 
 std::string Draft::placedOutput(const std::string& output) {
@@ -79,10 +90,12 @@ std::string Draft::placedOutput(const std::string& output) {
         return job_.outputFolder() + output;
     std::string whole = absolutePath(output);
     if (job_.cluster.host.empty()) return whole;
+    if (keepsOutput_)
+        throw Error("a job cannot write to this machine",
+                    "give a name alone, and later Save a copy; or give an address");
     const fs::path path = whole.ends_with('/') ? fs::path(whole).parent_path() : fs::path(whole);
     checkFolderOf(path);
-    if (copies_.contains(path))
-        throw Error(output + " is the source itself, or an input", "choose another name");
+    refuseIfAmong(path, std::vector(copies_.begin(), copies_.end()));
     if (fs::is_directory(path) && !fs::is_empty(path))
         throw Error(output + " exists, and a job's output cannot be added to it", "name a new folder");
     job_.localOutput = path;
@@ -91,17 +104,29 @@ std::string Draft::placedOutput(const std::string& output) {
 
 Job Draft::jobOf(const Invocation& invocation, const std::string& workspace) {
     Arguments::of(invocation);  // throws if they are wrong
+    if (operation(invocation.operation).changesLibrary)
+        throw Error(invocation.operation + " changes a library, and does not run as a job",
+                    "run it where the library is");
     Invocation there = invocation;
     if (!workspace.empty()) there.source.paths.clear();
     changeInputs(there, [&](const std::string& path, bool isSure) {
-        const auto namesVariableOfIt = [&](const auto& entry) {
-            return entry.second.starts_with(path + ":");
+        // A word may name both a file and a variable, which then comes first.
+        const auto isVariable = [&] {
+            return std::ranges::any_of(openSource(invocation.source)->fields,
+                                       [&](const FieldPtr& field) { return field->info().name == path; });
         };
-        return placed(path, isSure || (std::ranges::any_of(invocation.arguments, namesVariableOfIt) &&
-                                       fs::exists(path)));
+        std::error_code error;
+        return placed(path, isSure || (path.find_first_of("./") == std::string::npos &&
+                                       fs::exists(path, error) && !isVariable()));
     });
-    if (there.arguments.contains("output"))
-        there.arguments["output"] = placedOutput(there.arguments["output"]);
+    if (there.arguments.contains("output")) {
+        std::string& output = there.arguments["output"];
+        if (operation(there.operation).reads == Operation::Reads::Fields && operation(there.operation).plan &&
+            there.operation != "pack")
+            fieldFormatOf(output);
+        output = placedOutput(output);
+        if (keepsOutput_ && !there.arguments.contains("append")) refuseIfThere(output);
+    }
     if (there.arguments.contains("append") &&
         (!job_.localOutput.empty() || isInBucket(there.arguments["output"])))
         throw Error("a job can append only to a store on the cluster's file system",

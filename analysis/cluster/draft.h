@@ -32,6 +32,7 @@ private:
     std::string onHost(const std::string& address) const;
     std::string placedOutput(const std::string& output);
     void copy(const std::string& file);
+    void refuseIfThere(const std::string& output) const;
 
     Job job_;
     bool keepsOutput_;

@@ -74,14 +74,19 @@ void startDriver(const Job& job) {
     const std::string order = job.attemptFolder() + ".order";
     if (fs::exists(job.attemptFolder())) return;
     putAt(order, frameOf({{"job", job}}));
-    startDetached(withSetup(job.cluster, {ownProgram(), "jobs", "drive", order}), job.folder + "/driver.log");
+    // Set-up lines may end their shell, which this tells at once.
+    const std::string ended = order + "-" + randomName();
+    std::vector<std::string> words = {"sh", "-c", R"("$@" || : > "$0")", ended};
+    std::ranges::copy(withSetup(job.cluster, {ownProgram(), "jobs", "drive", order}),
+                      std::back_inserter(words));
+    startDetached(words, job.folder + "/driver.log");
     for (const auto end = std::chrono::steady_clock::now() + 60s; !fs::exists(job.attemptFolder());
          std::this_thread::sleep_for(5ms)) {
         Progress{currentErrand.stop}.throwIfCancelled();
-        if (std::chrono::steady_clock::now() > end)
-            throw Error("the job does not start: " +
+        if (std::chrono::steady_clock::now() > end || fs::exists(ended))
+            throw Error("job " + job.id + " does not start: " +
                             Printed{1, textIn(job.folder + "/driver.log").value_or("")}.lastLine(),
-                        "check the profile's set-up lines");
+                        "mend the profile's set-up lines, and retry it");
     }
 }
 

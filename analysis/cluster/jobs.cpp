@@ -30,7 +30,10 @@ std::string recordsFolder() {
 
 std::string fileOf(const std::string& id) { return recordsFolder() + "/" + id + ".json"; }
 
+// Set-up lines may hold credentials.
 void save(const JobRecord& record) try {
+    if (std::filesystem::create_directories(recordsFolder()))
+        std::filesystem::permissions(recordsFolder(), std::filesystem::perms::owner_all);
     putAt(fileOf(record.job.id),
           Message{{"fluxscopeJob", formatVersion}, {"job", record.job}, {"status", record.status}}.dump(1) +
               "\n");
@@ -43,7 +46,7 @@ JobRecord load(const std::string& id) try {
     if (document.at("fluxscopeJob") > formatVersion) throw Error("it was saved by a newer Fluxscope");
     return {document.at("job"), document.at("status")};
 } catch (const std::exception& error) {
-    return {{id}, {}, Error(fileOf(id) + " cannot be read: " + error.what())};
+    return {{id}, {}, Error(fileOf(id) + " cannot be read: " + error.what(), "remove it with --forget")};
 }
 
 std::vector<std::string> savedIds() {
@@ -52,6 +55,15 @@ std::vector<std::string> savedIds() {
         if (name.ends_with(".json") && !name.starts_with('.')) ids.push_back(name.substr(0, name.size() - 5));
     }
     return ids;
+}
+
+std::string wholeId(const std::string& start) {
+    std::vector<std::string> ids = savedIds();
+    std::erase_if(ids, [&](const std::string& each) { return start.empty() || !each.starts_with(start); });
+    if (ids.size() != 1)
+        throw Error(ids.empty() ? "there is no job " + start : "several jobs begin with " + start,
+                    "see `fluxscope jobs list`");
+    return ids[0];
 }
 
 bool isOpen(const JobRecord& record) {
@@ -143,12 +155,7 @@ std::vector<JobRecord> savedJobs() {
 }
 
 JobRecord savedJob(const std::string& id) {
-    std::vector<std::string> ids = savedIds();
-    std::erase_if(ids, [&](const std::string& each) { return id.empty() || !each.starts_with(id); });
-    if (ids.size() != 1)
-        throw Error(ids.empty() ? "there is no job " + id : "several jobs begin with " + id,
-                    "see `fluxscope jobs list`");
-    JobRecord record = load(ids[0]);
+    JobRecord record = load(wholeId(id));
     if (record.trouble) throw Error(*record.trouble);
     return record;
 }
@@ -180,6 +187,8 @@ void removeJob(const std::string& id) {
     askDesk(record.job.cluster, "remove", {{"job", record.job.handle()}});
     removeAt(fileOf(record.job.id));
 }
+
+void forgetJob(const std::string& id) { removeAt(fileOf(wholeId(id))); }
 
 std::string logOf(const JobRecord& record) {
     return askDesk(record.job.cluster, "log", {{"job", record.job.handle()}});

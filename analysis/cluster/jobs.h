@@ -32,6 +32,9 @@ JobRecord cancel(const std::string& id);
 // With its folder on the cluster, and any output there. It must have ended.
 void removeJob(const std::string& id);
 
+// Deletes only its record, for a job whose host cannot be asked.
+void forgetJob(const std::string& id);
+
 std::string logOf(const JobRecord& record);
 
 // Asks each host once about all its jobs that have not ended. Unless `isWantedNow`, the engines are spared:

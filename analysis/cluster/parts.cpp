@@ -20,7 +20,7 @@ class Pieces {
 public:
     Pieces(const Spread& spread, const std::string& identity, std::string shelf)
         : count_(spread.pieceCount),
-          prefix_(digestOf(identity + std::to_string(count_)).substr(0, 16) + "-"),
+          prefix_(digestOf(identity + spread.stamp + std::to_string(count_)).substr(0, 16) + "-"),
           shelf_(std::move(shelf)) {
         for (std::string& name : namesIn(shelf_ + "/pieces")) there_.insert(std::move(name));
     }
@@ -62,23 +62,26 @@ Part partFromText(const std::string& text) {
     return {static_cast<int>(numbers[0]), static_cast<int>(numbers[1])};
 }
 
+std::string stampOf(const std::string& path) try {
+    std::string stamp;
+    for (const std::string& each : isAddress(path)   ? std::vector<std::string>()
+                                   : isLibrary(path) ? std::vector{path + "/versions"}
+                                                     : expandPaths({&path, 1})) {
+        std::vector<PlacedFile> files = filesAt(each);
+        std::ranges::sort(files, {}, &PlacedFile::place);
+        // Nodes may number the same device differently, so only these two count.
+        for (const auto& [file, bytes] : files)
+            stamp += std::format(" {} {}", bytes,
+                                 std::filesystem::last_write_time(file).time_since_epoch().count());
+    }
+    return digestOf(stamp);
+} catch (const Error&) {
+    return "none";  // a variable's name, or a fault that opening it will tell
+}
+
 std::string identityOf(Invocation invocation) {
     std::string identity = wireVersion() + commandLine(invocation);
-    changeInputs(invocation, [&](const std::string& path, bool) {
-        try {
-            for (const std::string& file :
-                 isAddress(path) ? std::vector<std::string>() : expandPaths({&path, 1})) {
-                // Nodes may number the same device differently, so only these two count.
-                std::error_code error;
-                identity +=
-                    std::format(" {} {}", std::filesystem::file_size(file, error),
-                                std::filesystem::last_write_time(file, error).time_since_epoch().count());
-            }
-        } catch (const Error&) {
-            identity += " none";  // a variable's name, or a fault that opening it will tell
-        }
-        return path;
-    });
+    changeInputs(invocation, [&](const std::string& path, bool) { return identity += stampOf(path), path; });
     return identity;
 }
 

@@ -17,6 +17,9 @@ struct Part {
 // "3/8".
 Part partFromText(const std::string& text);
 
+// Changes with the local files that the path stands for.
+std::string stampOf(const std::string& path);
+
 // Changes with the invocation, its local inputs and this program, so that no stale piece is merged. Take it
 // before the inputs are opened.
 std::string identityOf(Invocation invocation);

@@ -37,8 +37,7 @@ std::vector<std::string> commandOf(const Job& job, std::span<const int> parts) {
 // Its last lines are of its shutting down.
 std::string causeIn(const Printed& printed) {
     for (const std::string& line : split(printed.text, "\r\n")) {
-        if (line.starts_with("Error") || contains(line, "Exception: ") || contains(line, " ERROR "))
-            return line.substr(0, 300);
+        if (line.starts_with("Error") || contains(line, "Exception: ")) return line.substr(0, 300);
     }
     return printed.lastLine();
 }

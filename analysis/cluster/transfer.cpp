@@ -5,6 +5,7 @@
 #include "analysis/cluster/desk.h"
 #include "analysis/operation/result_message.h"
 #include "data/core/atomic_file.h"
+#include "data/core/text.h"
 #include "data/device/errand.h"
 #include "data/device/parallel.h"
 #include "data/write/descriptor.h"
@@ -52,7 +53,7 @@ std::vector<PlacedFile> filesThere(const Job& job, const std::string& place) {
 
 void download(const Job& job, const std::string& place, const std::string& path, const Progress& progress) {
     const std::vector<PlacedFile> files = filesThere(job, place);
-    if (files.empty()) throw Error(place + " is not there", "run the job again");
+    if (files.empty()) throw Error(place + " is not there", "launch the job anew");
     inBatches(files, progress, [&](std::span<const Block> blocks) {
         Message wanted;
         for (const Block& block : blocks) wanted.push_back({block.place, block.offset, block.length});
@@ -87,16 +88,28 @@ void copyInputs(const Job& job, const Progress& progress) {
         Message all;
         for (const auto& [place, offset, length] : blocks) {
             const std::string bytes = bytesAt(place, offset, length);
-            all.push_back({place, offset, binaryOf(std::as_bytes(std::span(bytes)))});
+            all.push_back({place, offset, binaryOf(std::as_bytes(std::span(bytes))), fs::file_size(place)});
         }
         put(all);
     });
-    put(Message::array({{mark, 0, binaryOf({})}}));
+    put(Message::array({{mark, 0, binaryOf({}), 0}}));
+}
+
+void refuseIfAmong(const std::string& output, std::span<const std::string> inputs) {
+    std::error_code error;
+    if (fs::exists(output, error) && std::ranges::any_of(inputs, [&](const std::string& input) {
+            return fs::equivalent(input, output, error);
+        }))
+        throw Error(output + " is the source itself, or an input", "choose another name");
 }
 
 void copyOutput(const Job& job, const std::string& destination, const Progress& progress) {
     const fs::path target = (fs::absolute(destination) / "").lexically_normal().parent_path();
     checkFolderOf(target);
+    refuseIfAmong(target, job.cluster.host.empty() ? job.invocation.source.paths : job.copies);
+    if (const fs::path kind = (fs::path(job.output()) / "").parent_path().extension();
+        !job.output().ends_with('/') && lowerCase(target.extension().string()) != lowerCase(kind.string()))
+        throw Error("job " + job.id + " has made a " + kind.string() + " file", "end the name so");
     if (fs::is_directory(target) && !fs::is_empty(target))
         throw Error(destination + " exists", "name a new file or folder");
     const TemporaryFolder folder(target.parent_path());
@@ -111,7 +124,7 @@ Result resultOf(const Job& job) {
     const TemporaryFolder folder;
     download(job, job.shelf + "/result", folder / "result", {currentErrand.stop});
     const auto message = messageIn(textIn(folder / "result").value_or(""));
-    if (!message) throw Error("the result of job " + job.id + " is damaged", "run it again");
+    if (!message) throw Error("the result of job " + job.id + " is damaged", "launch it anew");
     return resultFrom(message->at("result"));
 }
 

@@ -7,6 +7,7 @@
 #include "analysis/cluster/parts.h"
 #include "analysis/cluster/slurm.h"
 #include "data/core/atomic_file.h"
+#include "data/core/process.h"
 #include "data/core/text.h"
 #include "data/write/places.h"
 
@@ -76,17 +77,23 @@ std::string firstFault(const Job& job, const Shelf& shelf, std::span<const Slurm
 }
 
 // Empty while outputs may still show up.
-std::string whyEnded(const Job& job, const Shelf& shelf, const Evidence& evidence) {
+std::string whyEnded(const Job& job, const Shelf& shelf, const Evidence& evidence, const JobStatus& last) {
     const bool isSlurm = job.cluster.engine == "slurm";
     std::string fault = firstFault(job, shelf, evidence.tasks.value_or(std::vector<SlurmTask>()));
     if (fault.empty()) fault = evidence.fault.value_or("");
     if (fault.empty() && isSlurm) fault = firstFault(job, shelf, slurmHistory(job));
-    if (fault.empty() && shelf.names.contains("fault-merge"))
-        fault = bytesAt(job.shelf + "/fault-merge").value_or("");
+    if (fault.empty() && last.message.starts_with("in part ")) fault = last.message;
     if (!fault.empty()) return fault;
+    // Slurm soon forgets a task, but its log stays.
+    const std::string& part = shelf.unfinished[0];
+    const std::string log = textIn(std::format("{}/{}.log", job.attemptFolder(), part)).value_or("");
+    const std::string said = trimmed(log).empty() ? "" : " (" + Printed{0, log}.lastLine() + ")";
+    if (part != "merge" && shelf.names.contains("fault-merge"))
+        return std::format("part {} of {} did not finish{}; retry the job", part, shelf.partCount, said);
+    if (contains(said, "No such file") || contains(said, "not found")) return "it did not start" + said;
     const std::string mark = job.attemptFolder() + "/ended";
     if (!fs::exists(mark)) putAt(mark, "");
-    return isOld(mark) ? "it ended with no result, and its engine no longer knows why; see its log, and retry"
+    return isOld(mark) ? "it ended with no result" + said + ", and its engine no longer knows why; retry it"
                        : "";
 }
 
@@ -105,8 +112,8 @@ JobStatus verdictOn(const Job& job, const JobStatus& last, const Evidence& evide
     if (evidence.isDriven && !evidence.isSubmitted) return as(State::Submitting);
     const bool isSlurm = job.cluster.engine == "slurm";
     const std::vector<SlurmTask> tasks = evidence.tasks.value_or(std::vector<SlurmTask>());
-    const bool hasBegun = last.state == State::Running || shelf.isWorkedOn() ||
-                          std::ranges::count(tasks, "RUNNING", &SlurmTask::state) > 0;
+    const bool hasBegun = last.state == State::Running || as(last.state).partsDone > last.partsDone ||
+                          shelf.isWorkedOn() || std::ranges::count(tasks, "RUNNING", &SlurmTask::state) > 0;
     const State going = hasBegun ? State::Running : State::Queued;
     if (isSlurm && !evidence.fault && !evidence.tasks)
         return as(going, !evidence.trouble.empty() ? evidence.trouble
@@ -121,7 +128,7 @@ JobStatus verdictOn(const Job& job, const JobStatus& last, const Evidence& evide
                              ? fault
                              : "waiting: " + waiting->reason);
     }
-    const std::string why = whyEnded(job, shelf, evidence);
+    const std::string why = whyEnded(job, shelf, evidence, last);
     return as(why.empty() ? State::Running : State::Failed, why);
 }
 

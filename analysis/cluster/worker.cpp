@@ -30,7 +30,10 @@ std::string withoutLastSlash(const std::string& path) {
 class Attendant {
 public:
     Attendant(const Job& job, const std::string& part, const Progress& outer)
-        : shelf_(job.shelf), part_(part), forward_(outer.stop, [this] { stop_.request_stop(); }) {
+        : shelf_(job.shelf),
+          part_(part),
+          partCount_(std::to_string(job.partCount)),
+          forward_(outer.stop, [this] { stop_.request_stop(); }) {
         std::array<char, 256> host{};
         gethostname(host.data(), host.size() - 1);
         say(std::format("Started on {}.", host.data()));
@@ -39,6 +42,11 @@ public:
 
     Progress progress() {
         return {stop_.get_token(), [this](double share) { percent_ = static_cast<int>(100 * share); }};
+    }
+
+    // Cancelled, and perhaps removed since.
+    bool isOver() const {
+        return bytesAt(shelf_ + "/cancelled") || !bytesAt(shelf_ + "/parts-" + partCount_);
     }
 
     void say(const std::string& line) {
@@ -54,7 +62,7 @@ private:
         std::unique_lock lock(idle);
         for (int said = 0; !std::condition_variable_any().wait_for(
                  lock, ending, isInBucket(shelf_) ? 10s : 2s, [&] { return ending.stop_requested(); });) {
-            if (bytesAt(shelf_ + "/cancelled")) stop_.request_stop();
+            if (isOver()) return void(stop_.request_stop());
             if (percent_ >= said + 10) say(std::format("{}%", said = percent_));
         }
     } catch (const std::exception&) {
@@ -63,6 +71,7 @@ private:
 
     std::string shelf_;
     std::string part_;
+    std::string partCount_;
     std::stop_source stop_;
     std::stop_callback<std::function<void()>> forward_;
     std::atomic<int> percent_ = 0;
@@ -121,7 +130,9 @@ Staged::Staged(const Job& job) : invocation(job.invocation) {
 }
 
 void work(const Job& job, const std::string& part, const Planner& planner, const Progress& progress) {
-    if (std::ranges::count(namesIn(job.shelf), "result") > 0) return;
+    if (std::ranges::any_of(namesIn(job.shelf),
+                            [](const std::string& name) { return isOneOf(name, {"result", "cancelled"}); }))
+        return;
     const tbb::global_control cores(
         tbb::global_control::max_allowed_parallelism,
         std::min<size_t>(job.cluster.cpus,
@@ -142,7 +153,7 @@ void work(const Job& job, const std::string& part, const Planner& planner, const
                 partFromText(std::format("{}/{}", part, job.partCount)), job.shelf, attendant.progress());
         attendant.say("Done.");
     } catch (const Cancelled&) {
-        attendant.say("Stopped.");
+        if (!namesIn(job.shelf).empty()) attendant.say("Stopped.");
         throw;
     } catch (const std::exception& error) {
         attendant.say(error.what());

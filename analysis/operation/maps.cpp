@@ -38,12 +38,13 @@ Result meansOf(const std::vector<FieldPtr>& maps, size_t plotted, const Covers& 
 }  // namespace
 
 Parameter mapsOutputParameter() {
-    return {.name = "output",
-            .type = Parameter::Type::File,
-            .help =
-                "Write the maps to CF NetCDF (.nc) or GeoTIFF (.tif), or their table to a .csv, .json or "
-                ".txt file. "
-                "Default: the table, to standard output"};
+    return {
+        .name = "output",
+        .type = Parameter::Type::File,
+        .help =
+            "Write the maps to CF NetCDF (.nc) or GeoTIFF (.tif), or their table to a .csv, .xlsx, .json or "
+            ".txt file. "
+            "Default: the table, to standard output"};
 }
 
 Result cutToRegion(Result result, const Arguments& arguments) {

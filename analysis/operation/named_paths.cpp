@@ -34,7 +34,10 @@ std::string inValue(Parameter::Type type, const std::string& text, const PathCha
 std::string inReference(const std::string& text, const PathChange& change) {
     const Reference reference(text);
     const bool mayBePath = parseNumbers(text).empty() && !text.starts_with("{\"") && reference.namesFile();
-    return mayBePath ? change(reference.path, false) + text.substr(reference.path.size()) : text;
+    std::error_code error;
+    const bool isSure = !reference.name.empty() && (std::filesystem::exists(reference.path, error) ||
+                                                    reference.path.find_first_of("*?") != std::string::npos);
+    return mayBePath ? change(reference.path, isSure) + text.substr(reference.path.size()) : text;
 }
 
 void changePaths(SourceSpec& source, const PathChange& change) {

@@ -12,6 +12,7 @@
 #include "data/device/errand.h"
 #include "data/device/parallel.h"
 #include "data/remote/address.h"
+#include "data/source/paths.h"
 
 namespace fluxscope {
 namespace {
@@ -79,6 +80,10 @@ bool onlyWrites(const Operation& operation) {
                                [](const Parameter& each) { return each.name == "output" && each.required; });
 }
 
+bool runsOnlyWhenAsked(const Operation& operation) {
+    return onlyWrites(operation) || operation.changesLibrary;
+}
+
 bool mayWrite(const Operation& operation) {
     return std::ranges::count(operation.parameters, "output", &Parameter::name) > 0 && !onlyWrites(operation);
 }
@@ -89,6 +94,18 @@ Arguments Arguments::of(const Invocation& invocation) {
     arguments.job_ = invocation.job;
     arguments.overrides_ = invocation.source.overrides;
     return arguments;
+}
+
+SourcePtr openSourceOf(const Invocation& invocation, const Progress& progress) {
+    const Operation::Reads reads = operation(invocation.operation).reads;
+    const std::vector<std::string>& paths = invocation.source.paths;
+    if (reads == Operation::Reads::Library && !isAddress(paths.at(0)) &&
+        (paths.size() != 1 || !isLibrary(paths[0])))
+        throw Error(join(paths, " ") + " is not a library",
+                    "make one with `fluxscope import FILE --into FOLDER`");
+    return reads == Operation::Reads::Files || (reads == Operation::Reads::Library && !isAddress(paths[0]))
+               ? std::make_shared<const Source>(Source{invocation.source})
+               : openSource(invocation.source, progress);
 }
 
 Result runOperation(const Invocation& invocation, const SourcePtr& source, const Progress& progress,
@@ -104,6 +121,9 @@ Plan planOf(const Invocation& invocation, const SourcePtr& source) {
     const Operation& declared = operation(invocation.operation);
     if (!declared.plan) throw Error(declared.name + " draws, and only fluxscope-view can run it");
     const Arguments arguments = Arguments::of(invocation);
+    if (declared.reads == Operation::Reads::Fields && source->library)
+        throw Error(source->spec.paths[0] + " is a library, and " + declared.name + " needs a field",
+                    "see rollup, series and sql");
     if (const std::string output = arguments.text("output"); isAddress(output)) checkFolderOf(output);
     if (invocation.source.overrides == source->spec.overrides)
         return withNoteOnSeas(declared.plan(source, arguments), arguments);
@@ -170,7 +190,7 @@ Spread spreadOf(const Plan& plan, const SourcePtr& source) {
 }
 
 Spread planned(const Invocation& invocation, const Progress& progress) {
-    const SourcePtr source = openSource(invocation.source, {progress.stop});
+    const SourcePtr source = openSourceOf(invocation, {progress.stop});
     return spreadOf(planOf(invocation, source), source);
 }
 

@@ -49,7 +49,8 @@ struct Parameter {
     std::optional<double> least;
     std::optional<double> most;
     std::vector<std::string> choices;
-    bool repeats = false;  // it may be given several times; its values are then kept one to a line
+    bool repeats = false;     // it may be given several times; its values are then kept one to a line
+    bool isLastWord = false;  // on a command line, it may follow the source without its name
 };
 
 // One use of an operation, as plain data: what a command line, a form or a workspace holds.
@@ -134,11 +135,19 @@ struct Operation {
     std::vector<Parameter> parameters;
     // Null for an operation that draws: the second executable runs it.
     std::function<Plan(const SourcePtr&, const Arguments&)> plan;
+
+    // What its source is. Files are left for it to open.
+    enum class Reads { Fields, Library, Files };
+    Reads reads = Reads::Fields;
+    bool changesLibrary = false;  // then it runs only when it is asked to
+    bool writesTables = false;    // of any length, by itself, to its "output"
 };
 
 // Whether it writes a file and does nothing else, and whether it may write one in place of its table.
 bool onlyWrites(const Operation& operation);
 bool mayWrite(const Operation& operation);
+// Opening a workspace, or editing a form, must not write anything by itself.
+bool runsOnlyWhenAsked(const Operation& operation);
 
 // A file of analysis/operations/ defines one of these at namespace scope, and that is all it takes.
 struct Registration {
@@ -148,6 +157,9 @@ struct Registration {
 // Sorted by name.
 std::span<const Operation> operations();
 const Operation& operation(std::string_view name);
+
+// Opens what the operation reads.
+SourcePtr openSourceOf(const Invocation& invocation, const Progress& progress = {});
 
 // Runs it where its source lies: on this machine, or on an SSH host. `source` is the invocation's, already
 // open. Maps do not come back from a host, so an operation whose maps are wanted streams its fields from

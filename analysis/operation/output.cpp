@@ -8,6 +8,7 @@
 #include "data/core/atomic_file.h"
 #include "data/core/text.h"
 #include "data/remote/address.h"
+#include "data/write/workbook.h"
 
 namespace fluxscope {
 namespace {
@@ -64,13 +65,15 @@ int columnOf(const Table& table, const std::string& name) {
     return found == table.columns.end() ? -1 : static_cast<int>(found - table.columns.begin());
 }
 
+void writeCsvRow(const std::vector<Cell>& cells, std::ostream& out) {
+    std::string line;
+    for (size_t k = 0; k < cells.size(); ++k) (line += k > 0 ? "," : "") += csvCell(cells[k]);
+    out << line << '\n';
+}
+
 void writeCsv(const Table& table, std::ostream& out) {
-    const auto writeRow = [&](const auto& cells) {
-        for (size_t k = 0; k < cells.size(); ++k) out << (k > 0 ? "," : "") << csvCell(cells[k]);
-        out << '\n';
-    };
-    writeRow(table.columns);
-    for (const auto& row : table.rows) writeRow(row);
+    writeCsvRow({table.columns.begin(), table.columns.end()}, out);
+    for (const auto& row : table.rows) writeCsvRow(row, out);
 }
 
 std::string commandLine(const Invocation& invocation) {
@@ -102,26 +105,30 @@ std::string commandLine(const Invocation& invocation) {
 }
 
 bool isResultFile(const std::filesystem::path& file) {
-    return isOneOf(lowerCase(file.extension().string()), {".csv", ".json", ".txt"});
+    return isOneOf(lowerCase(file.extension().string()), {".csv", ".xlsx", ".json", ".txt"});
 }
 
 void checkResultFile(const std::filesystem::path& file) {
     checkFolderOf(file);
     if (!isResultFile(file)) {
-        throw Error(file.string() + " names no format for this result", "end it with .csv, .json or .txt");
+        throw Error(file.string() + " names no format for this result",
+                    "end it with .csv, .xlsx, .json or .txt");
     }
 }
 
 void saveResult(const Result& result, const Invocation& invocation, const std::filesystem::path& file) {
     checkResultFile(file);
     const std::string extension = lowerCase(file.extension().string());
-    const std::string command = commandLine(invocation);
-    if (extension != ".csv") {
+    const std::string command =
+        invocation.recordedAs.empty() ? commandLine(invocation) : invocation.recordedAs;
+    if (extension == ".json" || extension == ".txt") {
         writeTextAtomically(file,
                             (extension == ".json" ? jsonWithCommand : textWithCommand)(result, command));
     } else if (result.table.columns.empty()) {
         throw Error("the result of " + invocation.operation + " is not a table",
                     "end the name with .txt or .json");
+    } else if (extension == ".xlsx") {
+        writeWorkbook(file, result.table, command);
     } else {
         writeTextAtomically(file, csvWithCommand(result.table, command));
     }

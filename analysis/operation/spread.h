@@ -21,6 +21,7 @@ struct Spread {
     // Runs pieces side by side. Null if each uses all cores by itself.
     std::function<void(int count, const std::function<void(int)>&)> together;
     std::function<Result(const Progress&)> whole;  // all of it in this process, with no pieces
+    std::string stamp;                             // changes with inputs that the invocation does not name
 };
 
 Spread spreadOf(const Plan& plan, const SourcePtr& source);

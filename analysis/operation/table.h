@@ -2,19 +2,10 @@
 #pragma once
 
 #include <iosfwd>
-#include <string>
-#include <variant>
-#include <vector>
+
+#include "data/table/table.h"
 
 namespace fluxscope {
-
-// A missing number is NaN.
-using Cell = std::variant<double, std::string>;
-
-struct Table {
-    std::vector<std::string> columns;
-    std::vector<std::vector<Cell>> rows;
-};
 
 // How the window draws a result, by the names of columns.
 struct Plot {
@@ -26,6 +17,8 @@ struct Plot {
         Budget,     // the first y as a line, and its negative and positive part as bars
         Image,      // `value` in colours, by x and y
         Paths,      // one for each id, by longitude and latitude
+        Scatter,    // y against x, which are to be equal
+        Dense,      // y against a time, which may have millions of rows
     };
     Kind kind = Kind::None;
     std::string x;
@@ -42,5 +35,6 @@ int columnOf(const Table& table, const std::string& name);
 
 // Numbers keep their precision, and a missing value is an empty cell.
 void writeCsv(const Table& table, std::ostream& out);
+void writeCsvRow(const std::vector<Cell>& cells, std::ostream& out);
 
 }  // namespace fluxscope

@@ -14,7 +14,8 @@ namespace fluxscope {
 namespace {
 
 bool isCommandOnData(const Operation& operation) {
-    return !operation.name.empty() && &operation != &serveOperation() && &operation != &jobsOperation();
+    return !operation.name.empty() && !operation.changesLibrary && &operation != &serveOperation() &&
+           &operation != &jobsOperation();
 }
 
 std::vector<Parameter> allOptionsOf(const Operation& operation) {
@@ -105,13 +106,19 @@ Command commandFrom(const CLI::App& app, const Operation& operation) {
     if (&operation == &jobsOperation())
         checkJobsWords(command.invocation.source.paths = app.get_option("WORDS")->results());
     else if (&operation != &serveOperation())
-        command.invocation.source = {app.get_option("SOURCE")->results(),
-                                     overridesFrom(app.get_option("--set")->results())};
+        command.invocation.source = {app.get_option("SOURCE")->results()};
+    if (const CLI::Option* settings = app.get_option_no_throw("--set"))
+        command.invocation.source.overrides = overridesFrom(settings->results());
 
     const std::vector<Parameter> options = allOptionsOf(operation);
     std::map<std::string, std::string> given;
     for (const Parameter& parameter : options) {
         const std::vector<std::string>& values = app.get_option("--" + parameter.name)->results();
+        if (std::vector<std::string>& words = command.invocation.source.paths;
+            parameter.isLastWord && values.empty() && words.size() == 2) {
+            given[parameter.name] = words[1];
+            words.pop_back();
+        }
         if (values.empty()) continue;
         // An unset shell variable must not turn a regional budget into a global one.
         if (std::ranges::any_of(values, &std::string::empty))
@@ -120,7 +127,8 @@ Command commandFrom(const CLI::App& app, const Operation& operation) {
     }
     const Arguments checked(options, given);
     for (const Parameter& parameter : operation.parameters) {
-        if (parameter.name == "output" && mayWrite(operation) && isResultFile(checked.text("output")))
+        if (parameter.name == "output" && mayWrite(operation) && !operation.writesTables &&
+            isResultFile(checked.text("output")))
             continue;
         command.invocation.arguments.insert(given.extract(parameter.name));
     }

@@ -15,6 +15,7 @@
 #include "app/workspace/workspace_job.h"
 #include "data/core/text.h"
 #include "data/device/errand.h"
+#include "data/source/paths.h"
 
 namespace fluxscope {
 namespace {
@@ -56,13 +57,14 @@ void fetch(JobRecord record, const std::string& given) {
     record = await(record, State::Done);
     const Job& job = record.job;
     Result result = resultOf(job);
-    const std::string destination = job.output().empty() ? "" : given.empty() ? job.localOutput : given;
+    const std::string destination = given.empty() ? job.localOutput : given;
+    if (job.output().empty()) return deliver(result, job.invocation, destination);
     if (!destination.empty()) {
         copyOutput(job, destination, ProgressLine("fetching").progress());
         std::erase_if(result.notes, [](const std::string& each) { return each.starts_with("Wrote "); });
         result.notes.push_back("Wrote " + destination + ".");
     }
-    deliver(result, job.invocation, job.output().empty() ? given : "");
+    deliver(result, job.invocation, "");
 }
 
 void list() {
@@ -110,8 +112,9 @@ void launch(const Command& command) {
     std::optional<Workspace> workspace;
     if (const auto file = workspaceNamedBy(invocation.source); file && !operation(invocation.operation).plan)
         workspace = loadTrusted(*file, invocation.arguments.contains("trust"));
-    const Job job = jobFor(invocation, workspace, clusterNamed(command.running.at("on")),
-                           {command.running.contains("parts") ? std::stoi(command.running.at("parts")) : -1});
+    Job job = jobFor(invocation, workspace, clusterNamed(command.running.at("on")),
+                     {command.running.contains("parts") ? std::stoi(command.running.at("parts")) : -1});
+    if (!command.output.empty()) job.localOutput = absolutePath(command.output);
     note(copyingText(job));
     if (command.running.contains("dry-run")) return void(std::cout << scriptOf(job));
     JobRecord record = submit(job, ProgressLine("copying").progress());
@@ -135,7 +138,8 @@ void runJobsCommand(const Command& command, const Planner& planner) {
     if (action == "drive") return drive(words[1]);
     if (action == "work") return work(jobOnShelf(words[1]), words[2], planner, ProgressLine("").progress());
     if (action == "fetch") return fetch(current(), command.output);
-    if (action == "remove") return removeJob(words[1]);
+    if (action == "remove")
+        return (command.invocation.arguments.contains("forget") ? forgetJob : removeJob)(words[1]);
     if (action == "log")
         return command.invocation.arguments.contains("follow") ? followLog(current())
                                                                : void(std::cout << logOf(savedJob(words[1])));

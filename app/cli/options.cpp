@@ -23,11 +23,16 @@ std::string tableOf(std::span<const Parameter> options) {
 
 std::string section(const Operation& operation) {
     const bool window = operation.name.empty();
-    std::string usage = window ? "fluxscope [SOURCE...]" : "fluxscope " + operation.name + " SOURCE...";
+    std::string usage = window
+                            ? "fluxscope [SOURCE...]"
+                            : "fluxscope " + operation.name +
+                                  (operation.reads == Operation::Reads::Library ? " LIBRARY" : " SOURCE...");
     if (&operation == &jobsOperation())
         usage = "fluxscope jobs list|log|cancel|retry|fetch|remove|test [ID or PROFILE]";
     for (const Parameter& parameter : optionsOf(operation)) {
-        if (parameter.required) {
+        if (parameter.isLastWord) {
+            usage += parameter.name == "query" ? " QUERY" : " NAME";
+        } else if (parameter.required) {
             usage += " " + split(optionNames(parameter), ",")[0] + " " + placeholder(parameter);
         }
     }
@@ -62,7 +67,10 @@ const Operation& jobsOperation() {
         .name = "jobs",
         .summary = "Lists, follows and fetches the jobs that --on has started",
         .parameters = {
-            {.name = "follow", .type = Parameter::Type::Flag, .help = "With log: go on until the job ends"}}};
+            {.name = "follow", .type = Parameter::Type::Flag, .help = "With log: go on until the job ends"},
+            {.name = "forget",
+             .type = Parameter::Type::Flag,
+             .help = "With remove: delete only its record, and do not ask its host"}}};
     return jobs;
 }
 
@@ -112,10 +120,11 @@ std::vector<Parameter> optionsOf(const Operation& operation) {
     } else if (std::ranges::count(options, "output", &Parameter::name) == 0) {
         options.push_back({.name = "output",
                            .type = Parameter::Type::File,
-                           .help = "Write a .csv, .json or .txt file, which records the command. Default: "
-                                   "standard output"});
+                           .help =
+                               "Write a .csv, .xlsx, .json or .txt file, which records the command. Default: "
+                               "standard output"});
     }
-    if (&operation == &serveOperation()) return options;
+    if (&operation == &serveOperation() || operation.reads != Operation::Reads::Fields) return options;
     options.push_back({.name = "set",
                        .help = "Supply or override metadata, such as units or positive (up, down). An empty "
                                "value removes it. A variable of another file is FILE:VAR",
@@ -181,6 +190,7 @@ std::string explanation(const Parameter& parameter) {
 }
 
 std::string sourceHelp(const Operation& operation) {
+    if (operation.reads == Operation::Reads::Library) return "A library";
     return operation.plan ? "Files, a folder, a quoted glob or an address"
                           : "Files, a folder, a quoted glob, an address or a workspace";
 }

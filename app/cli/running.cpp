@@ -31,7 +31,7 @@ void runHere(const Command& command, const Planner& planner) {
                      .whole(ProgressLine(invocation.operation).progress());
     } else {
         keepFreedMemory();
-        const SourcePtr source = openSource(invocation.source, ProgressLine("opening").progress());
+        const SourcePtr source = openSourceOf(invocation, ProgressLine("opening").progress());
         result = runOperation(invocation, source, ProgressLine(invocation.operation).progress());
     }
     ProgressLine("").progress().throwIfCancelled();

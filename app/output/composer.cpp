@@ -80,6 +80,7 @@ std::shared_ptr<const Result> Composer::resultOf(const Subject& subject, QString
         remark = spanLabel({.time = *axis}, selectSteps(*axis, invocation.arguments["time"]));
         if (invocation.arguments["time"].empty()) invocation.arguments.erase("time");
     }
+
     return materials_.results.get({invocation, source}, [&] {
         return std::make_shared<const Result>(runOperation(invocation, source, {progress_.stop}, true));
     });
@@ -233,7 +234,7 @@ FieldPtr timelineOf(const Workspace& workspace, std::span<const SourcePtr> sourc
 }
 
 Invocation drawnInvocationOf(const Workspace& workspace, const Analysis& analysis) {
-    if (onlyWrites(operation(analysis.operation)))
+    if (runsOnlyWhenAsked(operation(analysis.operation)))
         throw Error(analysis.operation + " has nothing to draw", "choose another analysis");
     Invocation invocation = invocationOf(workspace, analysis);
     invocation.arguments.erase("output");
@@ -249,9 +250,8 @@ FieldPtr fieldOfMap(const Result& result, const Source& source, const std::strin
 }
 
 Panel mapPanelOf(const Scene& scene) {
-    const auto layer = std::ranges::find_if(scene.layers, [](const Layer& each) {
-        return each.visible && !each.variable.empty() && each.kind != Layer::Kind::FluxParticles;
-    });
+    const auto layer = std::ranges::find_if(
+        scene.layers, [](const Layer& each) { return each.visible && each.hasColours(); });
     if (layer == scene.layers.end()) return {};
     return {.source = layer->source,
             .variable = layer->variable,

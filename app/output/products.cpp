@@ -13,10 +13,9 @@ std::vector<Panel> mapsOf(const Workspace& workspace) {
     std::vector<Panel> maps = workspace.page.panels;
     std::erase_if(maps, [](const Panel& panel) { return panel.kind != Panel::Kind::Map; });
     for (const Layer& layer : maps.empty() ? workspace.scene.layers : std::vector<Layer>()) {
-        if (!layer.visible || layer.variable.empty()) continue;
-        const bool hasColours = layer.kind != Layer::Kind::FluxParticles;
-        maps.push_back(hasColours ? mapPanelOf({{layer}})
-                                  : Panel{.source = layer.source, .variable = layer.variable});
+        if (!layer.visible || layer.variable.empty() || layer.kind == Layer::Kind::Platforms) continue;
+        maps.push_back(layer.hasColours() ? mapPanelOf({{layer}})
+                                          : Panel{.source = layer.source, .variable = layer.variable});
     }
     return maps;
 }

@@ -1,6 +1,8 @@
+#include "analysis/cluster/parts.h"
 #include "analysis/operation/selection.h"
 #include "app/output/export.h"
 #include "app/view/commands.h"
+#include "app/workspace/workspace_paths.h"
 #include "data/core/text.h"
 #include "render/figure/page_file.h"
 #include "render/scene/defaults.h"
@@ -141,6 +143,9 @@ Spread planRender(const Invocation& invocation, const Progress& progress) {
             return result;
         };
     };
+    if (!invocation.job.empty())
+        changePaths(workspace,
+                    [&](const std::string& path, bool) { return spread.stamp += stampOf(path), path; });
     spread.whole = withNotes(spread.whole);
     spread.merge = withNotes(spread.merge);
     return spread;

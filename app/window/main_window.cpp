@@ -10,6 +10,8 @@
 #include <QSplitter>
 #include <QStatusBar>
 
+#include "analysis/import/sheet.h"
+#include "app/window/library/import_dialog.h"
 #include "app/window/menus.h"
 #include "app/window/model/edits.h"
 #include "app/window/panels/panels.h"
@@ -22,6 +24,7 @@
 #include "app/workspace/trust.h"
 #include "app/workspace/workspace_file.h"
 #include "data/core/text.h"
+#include "data/remote/address.h"
 #include "data/source/paths.h"
 
 namespace fluxscope {
@@ -37,6 +40,11 @@ QSplitter* splitOf(Qt::Orientation orientation, std::initializer_list<QWidget*> 
     splitter->setStretchFactor(stretching, 1);
     splitter->setSizes(sizes);
     return splitter;
+}
+
+// Such as a cruise or a float, in NetCDF.
+bool holdsFeatures(const Source& source) {
+    return source.attributes.contains("featureType") && source.fields.empty() && !isAddress(source.files[0]);
 }
 
 // Names from files are in it, so it takes no markup.
@@ -156,17 +164,21 @@ void MainWindow::open(SourceSpec spec, const std::string& variable) {
         });
     }
     for (std::string& path : spec.paths) path = absolutePath(path);
+    if (std::ranges::any_of(spec.paths, isSheet) && std::ranges::none_of(spec.paths, isAddress))
+        return offerImport(spec.paths, studio_, this);
     studio_.links.reconnectTo(spec.paths);
     complaint_->display(std::nullopt);
     statusBar()->showMessage("Opening " + sourceName(spec) + "…");
     const auto work = [spec, variable](const Progress& progress) {
         SourcePtr source = openSource(spec, progress, Purpose::FirstLook);
+        if (holdsFeatures(*source)) return source;
         Workspace trial;
         showVariable(trial, *source, {0, variable});  // throws if there is nothing to show or to ask
         return source;
     };
     const auto show = [this, variable](const SourcePtr& source) {
         statusBar()->clearMessage();
+        if (holdsFeatures(*source)) return offerImport(source->files, studio_, this);
         complaint_->display(std::nullopt);
         studio_.setPlaying(false);
         studio_.pool.offer(source);

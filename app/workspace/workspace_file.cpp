@@ -34,7 +34,7 @@ std::vector<std::string> namesOf(DepthScale) { return {"linear", "squareRoot"}; 
 std::vector<std::string> namesOf(Panel::Kind) { return {"map", "view", "plot"}; }
 std::vector<std::string> namesOf(MapLook::Land) { return {"automatic", "over", "under", "none"}; }
 std::vector<std::string> namesOf(Layer::Kind) {
-    return {"volume", "slice", "tracers", "fluxParticles", "isosurface"};
+    return {"volume", "slice", "tracers", "fluxParticles", "isosurface", "platforms"};
 }
 
 }  // namespace

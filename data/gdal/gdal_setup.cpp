@@ -8,6 +8,7 @@
 #include <gdal.h>
 #include <gdal_frmts.h>
 #include <ogr_srs_api.h>
+#include <ogrsf_frmts.h>
 
 #include <algorithm>
 #include <array>
@@ -66,6 +67,7 @@ bool setUp() {
     GDALRegister_GTiff();
     GDALRegister_COG();
     GDALRegister_MEM();
+    RegisterOGRXLSX();
     GDALRegister_PNG();  // GRIB2 fields may be packed as PNG
     return true;
 }

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 
+#include "data/core/at_exit.h"
 #include "data/core/error.h"
 #include "data/dataset/attributes.h"
 #include "data/dataset/limits.h"
@@ -35,6 +36,12 @@ struct HeaderReader {
             std::string text(length, 0);
             checkNetcdf(nc_get_att_text(file, variable, name, text.data()), path);
             return textAttribute(text);
+        }
+        if (type == NC_STRING) {
+            std::vector<char*> texts(length);
+            checkNetcdf(nc_get_att_string(file, variable, name, texts.data()), path);
+            const AtExit freeing([&] { nc_free_string(length, texts.data()); });
+            return textAttribute(length > 0 && texts[0] ? texts[0] : "");
         }
         std::vector<double> numbers(length);
         checkNetcdf(nc_get_att_double(file, variable, name, numbers.data()), path);

@@ -150,8 +150,9 @@ void toLongitudesAndLatitudes(OGRGeometry& geometry, const OGRSpatialReference& 
     degrees.SetAxisMappingStrategy(OAMS_TRADITIONAL_GIS_ORDER);
     OGREnvelope box;
     geometry.getEnvelope(&box);
-    geometry.segmentize(std::max(box.MaxX - box.MinX, box.MaxY - box.MinY) /
-                        200);  // its edges are straight in its own map
+    if (geometry.getDimension() > 0)
+        geometry.segmentize(std::max(box.MaxX - box.MinX, box.MaxY - box.MinY) /
+                            200);  // its edges are straight in its own map
     geometry.assignSpatialReference(&own);
     if (geometry.transformTo(&degrees) != OGRERR_NONE)
         throw Error("a polygon lies outside its projection", "check the file's projection");
@@ -270,6 +271,29 @@ std::vector<Feature> readPolygons(const std::string& path, const std::string& wa
         throw Error(path + " has no polygon with an area", "give a file of polygons, not of points or lines");
     if (names.size() > 12) names.resize(13, ""), names.back() = "...";
     throw Error(path + " has no polygon named " + wanted, "choose one of " + join(names));
+}
+
+std::vector<Outline> readOutlines(const std::string& path) {
+    const GdalScope gdal;
+    const NoLinks offline;
+    const GDALDatasetUniquePtr file = openPolygons(path, gdal);
+    std::vector<Outline> outlines;
+    for (OGRLayer* layer : file->GetLayers()) {
+        const OGRSpatialReference* projection = layer->GetSpatialRef();
+        for (const auto& stored : *layer) {
+            Outline& outline = outlines.emplace_back(labelled(*stored, std::ssize(outlines) + 1).name);
+            Geometry geometry(stored->StealGeometry());
+            if (!geometry || geometry->IsEmpty()) continue;
+            if (geometry->hasCurveGeometry()) geometry = checked(geometry->getLinearGeometry());
+            geometry->flattenTo2D();
+            if (projection && !projection->IsGeographic()) toLongitudesAndLatitudes(*geometry, *projection);
+            outline.hasArea = geometry->getDimension() == 2;
+            outline.wkb.resize(geometry->WkbSize());
+            geometry->exportToWkb(wkbNDR, outline.wkb.data());
+        }
+    }
+    gdal.check(true, path + " is damaged", "fetch it again");
+    return outlines;
 }
 
 std::vector<std::string> featureNames(const std::string& path) {

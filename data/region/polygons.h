@@ -30,6 +30,14 @@ bool isPolygonFile(const std::string& path);
 // may also be GeoJSON itself. Throws if there are none.
 std::vector<Feature> readPolygons(const std::string& path, const std::string& wanted);
 
+// Any feature as its file has it, but in longitude and latitude.
+struct Outline {
+    std::string name;
+    std::vector<unsigned char> wkb;  // empty if it has no shape
+    bool hasArea = false;
+};
+std::vector<Outline> readOutlines(const std::string& path);
+
 // Without reading their polygons.
 std::vector<std::string> featureNames(const std::string& path);
 

@@ -95,6 +95,11 @@ bool isNamedAsData(const std::string& file) {
     return extensions.contains(extensionOf(file)) || file.ends_with(".zarr.zip");
 }
 
+bool isLibrary(const std::string& folder) {
+    std::error_code error;
+    return !folder.empty() && fs::exists(folder + "/library.json", error);
+}
+
 std::string absolutePath(const std::string& path) {
     return isAddress(path) ? path : fs::absolute(path).lexically_normal().string();
 }

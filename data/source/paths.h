@@ -13,6 +13,9 @@ bool isSidecar(const std::string& file);
 
 bool isNamedAsData(const std::string& file);
 
+// Whether the folder is a library of observations.
+bool isLibrary(const std::string& folder);
+
 // An address is left as it is.
 std::string absolutePath(const std::string& path);
 

@@ -1,4 +1,5 @@
 #include "data/source/source.h"
+#include "data/library/overview.h"
 
 #include <algorithm>
 #include <set>
@@ -142,6 +143,12 @@ SourcePtr openSource(const SourceSpec& spec, const Progress& progress, Purpose p
     if (std::ranges::count(spec.paths, "ssh", schemeOf) > 0) return openFarSource(spec);
     const auto source = std::make_shared<Source>();
     source->spec = spec;
+    if (spec.paths.size() == 1 && isLibrary(spec.paths[0])) {
+        source->files = spec.paths;
+        source->library = std::make_shared<const Overview>(overviewOf(spec.paths[0]));
+        source->fields = {source->library->field()};
+        return source;
+    }
     source->files = expandPaths(spec.paths);
     std::vector<Joined> variables = joinAll(readFiles(*source, progress, purpose), *source);
     applyMasks(variables);

@@ -41,6 +41,7 @@ struct SkippedVariable {
 
 class FarSource;
 struct GridCoordinates;
+struct Overview;
 
 struct Source {
     SourceSpec spec;
@@ -61,8 +62,9 @@ struct Source {
     FieldPtr companion(const FieldInfo& of, const std::string& role) const;
     std::map<FieldPtr, FieldPtr> negated;  // the fluxes that are stored positive down
 
-    bool isProvisional = false;            // see Purpose::FirstLook
-    std::shared_ptr<const FarSource> far;  // set if it is open on an SSH host, where operations then run
+    std::shared_ptr<const Overview> library;  // if it is one; its only field then has no values
+    bool isProvisional = false;               // see Purpose::FirstLook
+    std::shared_ptr<const FarSource> far;     // set if it is open on an SSH host, where operations then run
     std::map<const Grid*, std::shared_ptr<const GridCoordinates>> gridRecipes;  // see Purpose::Serving
 };
 

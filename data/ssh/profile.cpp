@@ -45,7 +45,7 @@ std::vector<Each> listIn(const json& document, const char* key) {
         for (const auto& [name, value] : given.items()) {
             if (!json(Each()).contains(name)) throw Error("a profile has no setting " + name);
         }
-        check(all.emplace_back(given.get<Each>()));
+        all.push_back(given.get<Each>());
     }
     return all;
 }
@@ -56,7 +56,10 @@ Profiles loadProfiles() try {
     const json document = json::parse(std::ifstream(profilesFile()));
     if (document.value("fluxscopeProfiles", formatVersion) > formatVersion)
         throw Error("it was saved by a newer Fluxscope");
-    return {listIn<Profile>(document, "profiles"), listIn<Cluster>(document, "clusters")};
+    // A cluster's is checked when it is used, so that the window can open a wrong one to mend it.
+    Profiles all = {listIn<Profile>(document, "profiles"), listIn<Cluster>(document, "clusters")};
+    for (const Profile& profile : all.hosts) check(profile);
+    return all;
 } catch (const std::exception& error) {
     throw Error(profilesFile().string() + " is not valid: " + error.what(), "mend it or remove it");
 }

@@ -5,19 +5,20 @@
 #include "data/core/text.h"
 #include "data/field/derived.h"
 #include "data/grid/make_grid.h"
+#include "data/table/cells.h"
 #include "data/table/dates.h"
 #include "data/table/text_table.h"
 
 namespace fluxscope {
-namespace {
-
 // A comment gives the sines of the latitudes. Each row is a decimal year, and a value and its uncertainty for
 // each.
-FieldPtr boundaryLayerSurface(const std::string& path) {
+std::optional<BoundaryLayer> boundaryLayerIn(const std::string& path) {
     const std::string mark = "Sine of latitude steps:";
-    std::vector<double> latitudes;
-    std::vector<Interval> times;
-    std::vector<float> values;
+    if (std::ranges::none_of(linesOf(path, 1000),
+                             [&](const std::string& line) { return contains(line, mark); }))
+        return {};
+    BoundaryLayer surface;
+    auto& [latitudes, times, values, errors] = surface;
     for (size_t number = 0; const std::string& line : linesOf(path)) {
         ++number;
         if (line.starts_with('#') && contains(line, mark)) {
@@ -26,7 +27,7 @@ FieldPtr boundaryLayerSurface(const std::string& path) {
         }
         const std::vector<std::string> cells = split(line);
         if (line.starts_with('#') || cells.empty()) continue;
-        if (latitudes.empty()) return nullptr;
+        if (latitudes.empty()) return {};
         const std::vector<double> row = parseNumbers(join(cells, ","));
         const std::optional<Interval> time = dateInTable(cells[0], DayOrder::Unknown);
         if (row.size() != 2 * latitudes.size() + 1 || !time ||
@@ -35,14 +36,10 @@ FieldPtr boundaryLayerSurface(const std::string& path) {
                             " is not a later year with two numbers for each latitude",
                         "fetch the file again");
         times.push_back(*time);
-        for (size_t k = 1; k < row.size(); k += 2) values.push_back(static_cast<float>(row[k]));
+        for (size_t k = 1; k < row.size(); k += 2) values.push_back(row[k]), errors.push_back(row[k + 1]);
     }
-    return times.empty()
-               ? nullptr
-               : zonalField({.name = path, .units = "ppm", .time = axisOfTimes(times)}, latitudes, values);
+    return times.empty() ? std::nullopt : std::optional(surface);
 }
-
-}  // namespace
 
 FieldPtr zonalField(FieldInfo info, std::vector<double> latitudes, std::vector<float> values) {
     if (latitudes.empty()) latitudes = {0};
@@ -55,7 +52,9 @@ FieldPtr zonalField(FieldInfo info, std::vector<double> latitudes, std::vector<f
 }
 
 FieldPtr tableField(const std::string& path, const std::string& column) {
-    if (FieldPtr surface = boundaryLayerSurface(path)) return surface;
+    if (const auto surface = boundaryLayerIn(path))
+        return zonalField({.name = path, .units = "ppm", .time = axisOfTimes(surface->times)},
+                          surface->latitudes, {surface->values.begin(), surface->values.end()});
     const TextTable table = TextTable::dated(path);
     TextTable::Names others = table.headings();
     std::erase_if(others, [](const std::string& heading) {

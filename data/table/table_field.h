@@ -5,6 +5,16 @@
 
 namespace fluxscope {
 
+// NOAA's marine boundary layer surface, by time and then latitude.
+struct BoundaryLayer {
+    std::vector<double> latitudes;
+    std::vector<Interval> times;
+    std::vector<double> values;
+    std::vector<double> errors;
+};
+// Nothing if the file is something else.
+std::optional<BoundaryLayer> boundaryLayerIn(const std::string& path);
+
 // `column` may be empty if only one holds values. NOAA's marine boundary layer surface is read as it comes.
 FieldPtr tableField(const std::string& path, const std::string& column);
 

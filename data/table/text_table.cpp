@@ -1,15 +1,11 @@
 #include "data/table/text_table.h"
 
-#include <cpl_conv.h>
-#include <cpl_string.h>
-#include <cpl_vsi_virtual.h>
-
+#include <cmath>
 #include <filesystem>
-#include <regex>
 
 #include "data/core/error.h"
 #include "data/core/text.h"
-#include "data/gdal/gdal_setup.h"
+#include "data/table/cells.h"
 #include "data/table/dates.h"
 
 namespace fluxscope {
@@ -21,29 +17,8 @@ const TextTable::Names yearNames = {"year", "yr"};
 const TextTable::Names monthNames = {"month", "mon"};
 const TextTable::Names dayNames = {"day"};
 
-std::vector<std::string> cellsOf(const std::string& line, char separator) {
-    const int flags =
-        CSLT_HONOURSTRINGS | CSLT_PRESERVEESCAPES | (separator == ' ' ? 0 : CSLT_ALLOWEMPTYTOKENS);
-    std::vector<std::string> cells;
-    for (const char* cell :
-         CPLStringList(CSLTokenizeString2(line.c_str(), std::string(1, separator).c_str(), flags)))
-        cells.emplace_back(trimmed(cell));
-    while (!cells.empty() && cells.back().empty()) cells.pop_back();
-    return cells;
-}
-
-// "Sea pCO2 (µatm)" is sea_pco2, in µatm.
-std::pair<std::string, std::string> nameAndUnits(const std::string& heading) {
-    const size_t open = std::min(heading.find_first_of("(["), heading.size());
-    const size_t close = heading.find_last_of(")]");
-    return {join(split(lowerCase(heading.substr(0, open)), " _-#/"), "_"),
-            close != std::string::npos && close > open
-                ? std::string(trimmed(heading.substr(open + 1, close - open - 1)))
-                : ""};
-}
-
-bool isMissing(const std::string& cell) {
-    return isOneOf(lowerCase(cell), {"", "na", "n/a", "#n/a", "nan", "null", "none", "-", "--"});
+std::string keyOf(const std::string& heading) {
+    return plainName(heading.substr(0, heading.find_first_of("([")));
 }
 
 }  // namespace
@@ -56,21 +31,7 @@ bool isTextTable(const std::string& path) {
                    {".csv", ".tsv", ".txt", ".tab", ".dat"});
 }
 
-std::vector<std::string> linesOf(const std::string& path) {
-    std::error_code error;
-    const uintmax_t bytes = std::filesystem::file_size(path, error);
-    if (error) throw Error(path + " cannot be read: " + error.message(), "check its name");
-    if (bytes > 200'000'000) throw Error(path + " is over 200 MB", "keep only the rows that are needed");
-    const GdalScope gdal;
-    const VSIVirtualHandleUniquePtr file(VSIFOpenL(gdalPath(path).c_str(), "rb"));
-    gdal.check(file != nullptr, path + " cannot be read", "check its permissions");
-    std::vector<std::string> lines;
-    while (const char* line = CPLReadLineL(file.get())) lines.emplace_back(line);
-    if (!lines.empty() && lines[0].starts_with("\xEF\xBB\xBF")) lines[0].erase(0, 3);
-    return lines;
-}
-
-TextTable::TextTable(std::string path, const Names& anchors) : path_(std::move(path)) {
+TextTable::TextTable(std::string path, const Names& anchors, bool isOfWords) : path_(std::move(path)) {
     const std::vector<std::string> lines = linesOf(path_);
     size_t line = 0;
     // A title may hold one of the words, so a row with cells of its own comes before one that only has
@@ -94,7 +55,7 @@ TextTable::TextTable(std::string path, const Names& anchors) : path_(std::move(p
     for (; line < lines.size(); ++line) {
         std::vector<std::string> cells = cellsOf(lines[line], separator_);
         if (cells.empty() || lines[line].starts_with('#') || cells == headingCells ||
-            (rows_.empty() && takeUnits(cells)))
+            (rows_.empty() && !isOfWords && takeUnits(cells)))
             continue;
         if (cells.size() > headings_.size())
             throw Error("line " + std::to_string(line + 1) + " of " + path_ +
@@ -115,30 +76,23 @@ TextTable TextTable::dated(std::string path) {
 void TextTable::takeHeadings(const std::vector<std::string>& cells) {
     headings_.resize(cells.size());
     units_.resize(cells.size());
-    for (size_t k = 0; k < cells.size(); ++k) std::tie(headings_[k], units_[k]) = nameAndUnits(cells[k]);
+    for (size_t k = 0; k < cells.size(); ++k) {
+        headings_[k] = keyOf(cells[k]);
+        units_[k] = nameAndUnits(cells[k]).second;
+    }
 }
 
-// A row with no numbers or dates, under the headings. A 1 among words is the unit of a pure number.
 bool TextTable::takeUnits(const std::vector<std::string>& cells) {
-    static const std::regex number(R"([-+]?\.?\d[-+\d.,:/TZeE ]*|n/?a|nan)", std::regex::icase);
-    const auto isOne = [](const std::string& cell) { return isOneOf(cell, {"1", "1e-3", "0.001"}); };
-    const auto isNumber = [&](const std::string& cell) {
-        return !isOne(cell) && cell.size() < 40 && std::regex_match(cell, number);
-    };
-    const auto filled = std::ssize(cells) - std::ranges::count(cells, "");
-    if (std::ranges::any_of(cells, isNumber) || 2 * std::ranges::count_if(cells, isOne) >= filled)
-        return false;
+    if (!isRowOfUnits(cells)) return false;
     for (size_t k = 0; k < std::min(cells.size(), units_.size()); ++k) {
-        const std::string bracketed =
-            cells[k].find_first_of("([") == 0 ? nameAndUnits(cells[k]).second : cells[k];
-        if (units_[k].empty() && !isMissing(bracketed)) units_[k] = bracketed;
+        if (units_[k].empty()) units_[k] = unitsInCell(cells[k]);
     }
     return true;
 }
 
 std::optional<size_t> TextTable::find(const Names& names) const {
     for (const std::string& name : names) {
-        const std::string plain = nameAndUnits(name).first;
+        const std::string plain = keyOf(name);
         if (const auto found = std::ranges::find(headings_, plain); found != headings_.end())
             return found - headings_.begin();
     }
@@ -169,11 +123,7 @@ std::vector<std::string> TextTable::texts(const Names& names) const {
 
 std::vector<double> TextTable::numbers(const Names& names) const {
     std::vector<std::string> cells = texts(names);
-    // 1,234 may be a thousand or one, unless another cell shows that commas are decimal.
-    static const std::regex thousands(R"([-+]?[1-9]\d{0,2},\d{3})");
-    const auto mayBeThousands = [&](const std::string& cell) {
-        return cell.size() < 9 && std::regex_match(cell, thousands);
-    };
+
     const bool hasDecimalCommas = std::ranges::any_of(
         cells, [&](const std::string& cell) { return contains(cell, ",") && !mayBeThousands(cell); });
     std::vector<double> values;
@@ -185,8 +135,7 @@ std::vector<double> TextTable::numbers(const Names& names) const {
             throw Error(placeOf(values.size()) + " has '" + cell + "' for " + headings_[column(names)],
                         "give a number with a decimal point and no other marks, or leave it empty");
         }
-        const bool isFill = *value == -9999 || *value == -999 || *value == -999.9 || *value == -999.99 ||
-                            *value == -9999.9 || std::abs(*value) > 1e30;
+        const bool isFill = std::ranges::count(missingNumbers, *value) > 0 || std::abs(*value) > 1e30;
         values.push_back(isFill ? NAN : *value);
     }
     return values;

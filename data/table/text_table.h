@@ -20,8 +20,8 @@ public:
     static const Names latitude;
 
     // Its headings are the first row of several cells, or else of one, that has one of `anchors`. Throws if
-    // none has.
-    TextTable(std::string path, const Names& anchors);
+    // none has. A table that may be all words has no row of units.
+    TextTable(std::string path, const Names& anchors, bool isOfWords = false);
 
     // The same, for a table that has dates.
     static TextTable dated(std::string path);
@@ -63,8 +63,5 @@ private:
     std::vector<std::string> units_;
     std::vector<Row> rows_;
 };
-
-// Its lines, whatever their ends. Throws if it cannot be read, or is over 200 MB.
-std::vector<std::string> linesOf(const std::string& path);
 
 }  // namespace fluxscope

@@ -72,7 +72,8 @@ std::vector<PlacedFile> filesAt(const std::string& place) {
         const Fetched start = fetch(Address(place), ByteRange{0, 1});
         if (start.outcome == Fetched::Found) files.push_back({place, start.size});
     } else if (fs::is_directory(place, error)) {
-        for (const fs::directory_entry& entry : fs::recursive_directory_iterator(place)) {
+        for (const fs::directory_entry& entry :
+             fs::recursive_directory_iterator(place, fs::directory_options::follow_directory_symlink)) {
             if (entry.is_regular_file(error)) files.push_back({entry.path(), entry.file_size()});
         }
     } else if (fs::is_regular_file(place, error)) {

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "render/figure/canvas.h"
+#include "render/frame/platforms.h"
 #include "render/scene/colour_map.h"
 #include "render/scene/labels.h"
 #include "render/scene/palette.h"
@@ -95,6 +96,15 @@ public:
         const bool isDense = path.elementCount() > 5000;
         if (!isDense) painter_.strokePath(path, QPen(palette_.background, 3.6));
         painter_.strokePath(path, QPen(palette_.accent, isDense ? 0 : 1.8));
+    }
+
+    void drawPlatforms() {
+        for (const Layer& layer : in_.scene.layers) {
+            const SourcePtr source =
+                layer.source < std::ssize(in_.sources) ? in_.sources[layer.source] : nullptr;
+            if (layer.kind == Layer::Kind::Platforms && layer.visible && source && source->library)
+                paintPlatforms(canvas_, *source->library, layer.sizePx, in_.setting, in_.viewpoint);
+        }
     }
 
     // Where the graticule meets the two edges of the box's base that are nearest to the camera.
@@ -233,6 +243,7 @@ private:
 
 void annotate(const Annotations& annotations, QSizeF size, QPainter& painter, const QString& family) {
     Annotator annotator(annotations, size, painter, family);
+    annotator.drawPlatforms();
     annotator.drawOutlines();
     const bool globeFillsPicture =
         annotations.setting.space.globe && annotations.viewpoint.placeAt({size.width() / 2, 30});

@@ -19,6 +19,7 @@ struct Annotations {
     std::vector<Legend> legends;
     QString remark;  // such as that the data are coarse
     bool hasDate = true;
+    std::vector<SourcePtr> sources;
 };
 
 // `size` is the picture's, in device-independent pixels.

@@ -70,6 +70,8 @@ Drawer& Cast::drawerFor(size_t layer, Layer::Kind kind) {
         case Layer::Kind::Isosurface:
             member = {kind, makeIsosurfaceDrawer()};
             break;
+        case Layer::Kind::Platforms:  // they are drawn with the words, over the picture
+            break;
     }
     return *member.drawer;
 }
@@ -85,7 +87,7 @@ std::vector<Contribution> Cast::gather(const Scene& scene, std::span<const Sourc
                                      ? Layer::Kind::Slice
                                      : layer.kind;
         const std::string hiding = fields[n] && layer.visible ? whyHidden(scene, fields, n) : "";
-        if (!fields[n] || !layer.visible || !hiding.empty()) {
+        if (!fields[n] || !layer.visible || !hiding.empty() || kind == Layer::Kind::Platforms) {
             contributions[n].status.note = hiding;
             members_[n] = {};
             continue;

@@ -178,7 +178,8 @@ Frame Renderer::State::draw(const Scene& scene, std::span<const SourcePtr> sourc
         timeline,
         legendsOf(gathering.layers),
         frame.isCoarse || !frame.hasData ? QString::fromStdString(frame.detail) : "",
-        request.hasDate};
+        request.hasDate,
+        {sources.begin(), sources.end()}};
     if (request.isBare) {
         frame.annotate = std::bind_front(annotate, annotations, frame.image.deviceIndependentSize());
     } else {

@@ -2,6 +2,7 @@
 
 #include "data/core/error.h"
 #include "data/core/text.h"
+#include "render/plot/dense.h"
 #include "render/scene/labels.h"
 
 namespace fluxscope {
@@ -105,6 +106,26 @@ std::vector<Series> barsOf(const Plot& what, const Table& table, const Positions
     return bars;
 }
 
+// With the line where they would be equal.
+std::vector<Series> dotsOf(const Plot& what, const Table& table) {
+    const int name = columnOf(table, what.series), x = columnOf(table, what.x),
+              y = columnOf(table, what.y[0]);
+    std::map<std::string, QPolygonF> groups;
+    Range range = {INFINITY, -INFINITY};
+    for (const std::vector<Cell>& row : table.rows) {
+        const QPointF point(std::get<double>(row[x]), std::get<double>(row[y]));
+        groups[std::get<std::string>(row[name])] << point;
+        range = {std::min({range.low, point.x(), point.y()}), std::max({range.high, point.x(), point.y()})};
+    }
+    std::vector<Series> dots;
+    const bool hasKey = groups.size() > 1 && groups.size() <= colours.size();
+    for (const auto& [platform, points] : groups)
+        dots.push_back({hasKey ? QString::fromStdString(platform) : "", points,
+                        colours[hasKey ? dots.size() : 0], Style::Dots});
+    dots.push_back({"", QList<QPointF>{{range.low, range.low}, {range.high, range.high}}, {}, Style::Hair});
+    return dots;
+}
+
 std::vector<Series> pathsOf(const Table& table, Calendar calendar) {
     const std::vector<Path> trails = trailsOf(table, calendar, std::nullopt);
     std::vector<Series> paths;
@@ -135,6 +156,28 @@ Marks::Marks(const Plot& plot, const Table& table, Calendar calendar) {
         return;
     }
     const QString values = plot.title.empty() ? typesetUnits(plot.units) : titleOf(meaningOf(plot), 70);
+    if (plot.kind == Plot::Kind::Dense) {
+        series = denseSeriesOf(plot, table);
+        for (size_t k = 0; k < series.size(); ++k) {
+            series[k].colour = colours[k % colours.size()];
+            if (series.size() == 1 || series.size() > colours.size()) series[k].name.clear();
+        }
+        const Range all = rangeOf(series, true);
+        const double middle = (all.low + all.high) / 2;
+        x = timeAxis(table.rows.size() > 1 && all.high - all.low < 2400 && all.low > 0
+                         ? all
+                         : Range{middle - 0.1, middle + 0.1});
+        y = numberAxis(rangeOf(series, false), values);
+        runsInTime = true;
+        return;
+    }
+    if (plot.kind == Plot::Kind::Scatter) {
+        series = dotsOf(plot, table);
+        x = numberAxis(rangeOf(series, true),
+                       "Observed" + (plot.units.empty() ? "" : " (" + typesetUnits(plot.units) + ")"));
+        y = numberAxis(x.range, values);
+        return;
+    }
     const Positions along(table, plot.x, calendar);
     x = along.axis();
     runsInTime = along.kind == Positions::Kind::Times && along.distinct.size() > 1;

@@ -10,7 +10,7 @@
 namespace fluxscope {
 
 struct Series {
-    enum class Style { Line, Dashes, Hair, Bars };
+    enum class Style { Line, Dashes, Hair, Bars, Dots, Dense };
 
     QString name;      // empty to leave it out of the key
     QPolygonF points;  // a missing value breaks a line

@@ -5,6 +5,7 @@
 #include "data/device/parallel.h"
 #include "render/figure/colour_bar.h"
 #include "render/figure/contour_lines.h"
+#include "render/plot/dense.h"
 #include "render/scene/labels.h"
 
 namespace fluxscope {
@@ -172,8 +173,11 @@ void PlotDrawing::paintSeries(const Canvas& canvas, const QRectF& frame, const S
         return pointIn(frame, {marks_.x.shareOf(point.x()), 1 - marks_.y.shareOf(point.y())});
     };
     const QColor colour = colourOf(series, canvas);
+    const bool isDense = series.style == Series::Style::Dense;
+    const QPolygonF points =
+        isDense ? thinned(series.points, marks_.x.range, 2 * canvas.pixelsOf(frame).width()) : series.points;
     std::vector<QPolygonF> runs(1);
-    for (const QPointF point : series.points) {
+    for (const QPointF point : points) {
         if (!std::isfinite(point.x() + point.y())) {
             if (!runs.back().isEmpty()) runs.emplace_back();
         } else if (series.style == Series::Style::Bars) {
@@ -185,18 +189,26 @@ void PlotDrawing::paintSeries(const Canvas& canvas, const QRectF& frame, const S
             runs.back() << placed(point);
         }
     }
-    const bool isThin = series.style == Series::Style::Hair || series.points.size() > 1000;
+    if (series.style == Series::Style::Dots) {
+        canvas.painter.setPen(canvas.pen(colour, points.size() > 2000 ? 2 : 4.5));
+        return canvas.painter.drawPoints(runs[0]);
+    }
+    // Smooth edges take a hundred times as long, where lines lie side by side.
+    const bool isCrowded = isDense && points.size() > frame.width() / 2;
+    canvas.painter.setRenderHint(QPainter::Antialiasing, !isCrowded);
+    const bool isThin = series.style == Series::Style::Hair || points.size() > 1000;
     const QPen pen = canvas.pen(colour, isThin ? 1 : 2,
                                 series.style == Series::Style::Dashes ? Qt::DashLine : Qt::SolidLine);
     for (const QPolygonF& run : runs) {
-        canvas.painter.setPen(pen);
+        canvas.painter.setPen(isCrowded ? QPen(colour, 0) : pen);
         for (qsizetype first = 0; first + 1 < run.size(); first += 200)
             canvas.painter.drawPolyline(&run[first], std::min<int>(201, run.size() - first));
-        canvas.painter.setPen(canvas.pen(colour, 5));
+        canvas.painter.setPen(canvas.pen(colour, isCrowded ? 1.5 : 5));
         if (run.size() == 1 ||
-            (series.style == Series::Style::Line && series.points.size() * canvas.em < frame.width()))
+            ((series.style == Series::Style::Line || isDense) && points.size() * canvas.em < frame.width()))
             canvas.painter.drawPoints(run);
     }
+    canvas.painter.setRenderHint(QPainter::Antialiasing);
 }
 
 void PlotDrawing::markTime(const Canvas& canvas, const QRectF& frame, double months) const {

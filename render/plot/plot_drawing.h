@@ -21,6 +21,7 @@ public:
     QRectF paint(const Canvas& canvas, const QRectF& area, const Scales& scales) const override;
 
     const Marks& marks() const { return marks_; }
+    void showAlongX(Range range) { marks_.x.range = range; }
     void markTime(const Canvas& canvas, const QRectF& frame, double months) const;
 
 private:

@@ -18,8 +18,8 @@ bool mentions(const FieldInfo& field, std::initializer_list<const char*> words) 
 bool isSigned(const FieldInfo& field) {
     if (mentions(field, {"standard deviation", "error", "p-value"})) return false;
     return looksLikeCarbonFlux(field) ||
-           mentions(field, {"velocity", "current_", "anomaly", "difference", "dpco2", "delta", "trend of",
-                            "limit of the trend", "correlation", "transport_"});
+           mentions(field, {"velocity", "current_", "anomaly", "residual", "difference", "dpco2", "delta",
+                            "trend of", "limit of the trend", "correlation", "transport_"});
 }
 
 std::string colourMapFor(const FieldInfo& field) {
@@ -68,8 +68,10 @@ Scene defaultScene(const Source& source, int sourceIndex, const std::string& var
     const bool isGlobal = field.grid->extent().widthDegrees() > 300;
     const bool isDeep = field.levelCount() > 1;
     Scene scene = {.view = isGlobal ? ViewKind::Globe : isDeep ? ViewKind::Box : ViewKind::Map};
-    scene.layers = {
-        defaultLayer(isDeep ? Layer::Kind::Volume : Layer::Kind::Slice, source, sourceIndex, field.name)};
+    scene.layers = {defaultLayer(source.library ? Layer::Kind::Platforms
+                                 : isDeep       ? Layer::Kind::Volume
+                                                : Layer::Kind::Slice,
+                                 source, sourceIndex, field.name)};
     if (!isDeep && looksLikeCarbonFlux(field)) {
         scene.layers.push_back(defaultLayer(Layer::Kind::FluxParticles, source, sourceIndex, field.name));
     }

@@ -83,12 +83,26 @@ QString columnTitle(const std::string& column) {
                                                             {" doc ", " DOC "},
                                                             {" cdom ", " CDOM "},
                                                             {" rmse ", " RMSE "},
+                                                            {" mad ", " MAD "},
+                                                            {" sql ", " SQL "},
+                                                            {" sha256 ", " SHA-256 "},
+                                                            {" rollup ", " roll-up "},
+                                                            {" matchup ", " match-up "},
+                                                            {" obs ", " observed "},
+                                                            {" stat ", " statistics "},
+                                                            {" annual ", " annual sums "},
+                                                            {" utc ", " UTC "},
+                                                            {" gC per m2 ", " (g C/m²) "},
                                                             {" fdr ", " FDR "},
                                                             {" mesaa ", " MeSAA-type pCO₂ "},
                                                             {" hovmoller ", " Hovmöller "},
                                                             {" var ", " variable "},
                                                             {" expr ", " formula "},
                                                             {" calc ", " calculator "}});
+    // The value of a key may be a heading too, such as 2010-07 or US-CRT.
+    if (!column.empty() && !std::islower(static_cast<unsigned char>(column[0])) &&
+        column.find('_') == std::string::npos)
+        return QString::fromStdString(column);
     QString title = " " + QString::fromStdString(column).replace('_', ' ').replace('-', ' ') + " ";
     for (const auto& [from, to] : spellings) title.replace(from, to);
     title = title.trimmed();

@@ -33,6 +33,7 @@ struct Layer {
         Tracers,  // ride the source's currents and carry the variable's colour (white without one)
         FluxParticles,
         Isosurface,
+        Platforms,  // the stations and tracks of a library
     };
 
     Kind kind = Kind::Slice;
@@ -61,6 +62,10 @@ struct Layer {
     std::optional<GeoBox> release;  // tracers only; the whole sea if absent
 
     bool operator==(const Layer&) const = default;
+
+    bool hasColours() const {
+        return !variable.empty() && kind != Kind::FluxParticles && kind != Kind::Platforms;
+    }
 };
 
 // Each view keeps its own camera.

@@ -12,3 +12,4 @@ target_link_libraries(window_benchmark PRIVATE fluxscope_render fluxscope_worksp
 target_link_libraries(streaming_benchmark PRIVATE fluxscope_render)
 target_link_libraries(servers_benchmark PRIVATE fluxscope_test_rig)
 target_link_libraries(engines_benchmark PRIVATE fluxscope_test_rig)
+target_link_libraries(plot_benchmark PRIVATE fluxscope_render)

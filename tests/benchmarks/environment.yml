@@ -15,3 +15,6 @@ dependencies:
   - requests
   - zarr=2
   - paramiko
+  - pandas
+  - pyarrow
+  - geopandas

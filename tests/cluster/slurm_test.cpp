@@ -212,6 +212,44 @@ echo "${name%,*}|77_1|COMPLETED|None"; echo "${name%,*}|77_2|OUT_OF_MEMORY|None"
             QVERIFY(entry.path().filename() != "pwned");
     }
 
+    void noInputIsOverwritten() {
+        const std::string folder = scratchPath("real"), link = scratchPath("link");
+        fs::create_directory(folder);
+        fs::create_directory_symlink(folder, link);
+        fs::copy_file(world_, folder + "/sea.nc");
+        const Words trend = {"trend", link + "/sea.nc", "--var", "sst", "--on", "work", "-o"};
+        CHECK_CONTAINS(command(trend + Words{folder + "/sea.nc"}).errors, "is the source itself");
+        const std::string id = launched(trend + Words{folder + "/trend.nc"});
+        CHECK_CONTAINS(command({"jobs", "fetch", id, "-o", folder + "/sea.nc"}).errors,
+                       "is the source itself");
+        CHECK_CONTAINS(command({"jobs", "fetch", id, "-o", folder + "/trend.csv"}).errors,
+                       "has made a .nc file");
+        QCOMPARE(fs::file_size(folder + "/sea.nc"), fs::file_size(world_));
+    }
+
+    void bareNamesAreFilesUnlessTheyAreVariables() {
+        const std::string folder = scratchPath("here");
+        for (const char* name : {"/wind", "/sst"})
+            fs::create_directories(folder + name), fs::copy_file(world_, folder + name + "/a.nc");
+        const fs::path outer = fs::current_path();
+        fs::current_path(folder);
+        for (const Words& words : {Words{"calc", world_, "--expr", "x = sst * 'wind:wind'"},
+                                   {"correlate", world_, "--var", "flux", "--with", "sst"}}) {
+            const std::string id = launched(words + Words{"--on", "work", "-o", "table.csv"});
+            outputOf({"jobs", "fetch", id});
+            CHECK_CONTAINS(readFile("table.csv"), split(outputOf(words), "\n").back());
+            CHECK_CONTAINS(readFile("table.csv"), " --on work");
+        }
+        fs::current_path(outer);
+    }
+
+    void setUpLinesThatFailAreToldAtOnce() {
+        cluster_.setup += "\ncase \"$*\" in *' drive '*) echo 'module: no such thing'; exit 1;; esac";
+        saveClusters({cluster_});
+        CHECK_CONTAINS(command(budget_).errors, "does not start: module: no such thing");
+        outputOf({"jobs", "remove", savedJobs()[0].job.id, "--forget"});
+    }
+
     void aMistakeIsFoundBeforeTheQueue() {
         wrap("sbatch", "touch " + trace_);
         CHECK_CONTAINS(command(budget_ + Words{"--var", "fulx"}).errors, "fulx");

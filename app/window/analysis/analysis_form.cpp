@@ -4,11 +4,13 @@
 #include <QComboBox>
 #include <QToolButton>
 
+#include "app/window/model/edits.h"
 #include "app/window/model/task.h"
 #include "app/window/panels/panels.h"
 #include "app/window/widgets/file_dialogs.h"
 #include "app/window/widgets/layouts.h"
 #include "data/core/text.h"
+#include "data/library/overview.h"
 #include "render/scene/labels.h"
 
 namespace fluxscope {
@@ -61,6 +63,7 @@ void offerVariables(QComboBox& box, const Studio& studio, int own, const Paramet
     const Workspace& workspace = studio.document.workspace();
     const bool adds = parameter.type == Type::Labelled || parameter.type == Type::Formula;
     for (int source = 0; source < std::ssize(workspace.sources); ++source) {
+        if (studio.pool.source(source) && studio.pool.source(source)->library) continue;
         const QString title = sourceName(workspace.sources[source]);
         for (const std::string& name : variableNames(studio, source)) {
             QString text =
@@ -104,21 +107,39 @@ void offerSeas(QComboBox& box) {
         [](const Error&) {});
 }
 
+// Those of a library that the option takes.
+std::vector<std::string> namesFor(const Parameter& parameter, const Studio& studio, int own) {
+    const SourcePtr source = studio.pool.source(parameter.name == "obs" || !studio.pool.source(own) ||
+                                                        !studio.pool.source(own)->library
+                                                    ? std::max(librarySource(studio), 0)
+                                                    : own);
+    std::vector<std::string> names;
+    if (!source || !source->library || parameter.type != Type::Text) return names;
+    const Overview& library = *source->library;
+    if (isOneOf(parameter.name, {"version", "branch", "from", "to"})) return library.versionNames;
+    if (parameter.name == "var" || isOneOf(parameter.name, {"obs", "obs-sst", "obs-salinity"}))
+        std::ranges::transform(library.variables, std::back_inserter(names), &Overview::Observed::name);
+    if (parameter.name == "platform")
+        std::ranges::transform(library.platforms, std::back_inserter(names), &Overview::Platform::name);
+    return names;
+}
+
 QToolButton* browseButton(Studio& studio, const Parameter& parameter, const Binding<std::string>& binding) {
     auto* button = new QToolButton;
     button->setText("…");
     button->setToolTip("Choose a file");
     QObject::connect(button, &QToolButton::clicked, button, [=, &studio, &parameter] {
-        askForFile(
-            button, "Choose a file",
-            parameter.type == Type::Table ? "Tables (*.csv *.tsv *.txt);;All files (*)" : "All files (*)",
-            [=, &studio, &parameter](const QString& file) {
-                std::string text = file.toStdString();
-                if (parameter.type == Type::Labelled)
-                    text = binding.get(studio.document.workspace()) + ";" +
-                           std::filesystem::path(text).stem().string() + "=" + text;
-                studio.document.edit([&](Workspace& workspace) { binding.set(workspace, text); });
-            });
+        askForFile(button, "Choose a file",
+                   parameter.type == Type::Table && parameter.name != "with"
+                       ? "Tables (*.csv *.tsv *.txt);;All files (*)"
+                       : "All files (*)",
+                   [=, &studio, &parameter](const QString& file) {
+                       std::string text = file.toStdString();
+                       if (parameter.type == Type::Labelled)
+                           text = binding.get(studio.document.workspace()) + ";" +
+                                  std::filesystem::path(text).stem().string() + "=" + text;
+                       studio.document.edit([&](Workspace& workspace) { binding.set(workspace, text); });
+                   });
     });
     return button;
 }
@@ -132,7 +153,19 @@ Form* makeAnalysisForm(Studio& studio, const int& index) {
         if (parameter.name == "output" && !parameter.required) continue;  // Export does that
         const Binding<std::string> value = bindingOf(parameter, index);
         const QString label = columnTitle(parameter.name);
-        if (parameter.type == Type::Variable) {
+        if (parameter.name == "query") {
+            form->paragraph(label, value);
+        } else if (const std::vector<std::string> names = namesFor(parameter, studio, analysis.source);
+                   !names.empty()) {
+            QComboBox* box = form->suggested(label,
+                                             parameter.required                            ? ""
+                                             : contains(parameter.help, "Default: latest") ? "latest"
+                                             : contains(parameter.help, "Default: all")    ? "all"
+                                                                                           : "",
+                                             value);
+            for (const std::string& name : names) box->addItem(QString::fromStdString(name));
+            box->setCurrentIndex(-1);
+        } else if (parameter.type == Type::Variable) {
             form->word(label, variableNames(studio, analysis.source), "default", value);
         } else if (parameter.type == Type::Choice) {
             form->word(

@@ -43,7 +43,9 @@ void addOperations(QMenu& menu, bool inSubmenus,
     for (size_t k = 1; k <= groups.size(); ++k) {
         auto [title, names] = groups[k % groups.size()];
         for (const Operation& each : k == groups.size() ? operations() : std::span<const Operation>()) {
-            if (each.plan && !isGrouped(each)) names.push_back(each.name);
+            if (each.plan && each.reads == Operation::Reads::Fields && each.name != "matchup" &&
+                !isGrouped(each))
+                names.push_back(each.name);
         }
         std::erase_if(names, [&](const std::string& name) { return !start(operation(name)); });
         if (names.empty()) continue;

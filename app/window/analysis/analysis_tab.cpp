@@ -66,11 +66,11 @@ AnalysisTab::AnalysisTab(Studio& studio, int index)
         catchUp();
     });
     connect(&studio.links, &Links::retrying, this, [this](Recovery recovery) {
-        if (recovery == awaits_ && recovery != Recovery::Reopen && !onlyWrites(operation_)) run();
+        if (recovery == awaits_ && recovery != Recovery::Reopen && !runsOnlyWhenAsked(operation_)) run();
     });
 
     QScrollArea* form = scrolling(formHolder_);
-    form->setFixedWidth(fontMetrics().horizontalAdvance('0') * 42);
+    form->setFixedWidth(fontMetrics().horizontalAdvance('0') * (operation_.name == "sql" ? 64 : 42));
     auto* layout = new QHBoxLayout(this);
     layout->setContentsMargins(0, 0, 0, 0);
     layout->addWidget(form);
@@ -91,11 +91,12 @@ QWidget* AnalysisTab::makeButtons() {
                             display(nullptr,
                                     Error("the analysis was cancelled", "change a value to run it again"));
                         })});
-    const bool givesMaps = mayWrite(operation_) && operation_.name != "advect";
-    const QString formats = QString("Table (*.csv);;JSON (*.json);;Text (*.txt)") +
-                            (givesMaps              ? ";;Maps as NetCDF (*.nc);;Maps as GeoTIFF (*.tif)"
-                             : mayWrite(operation_) ? ";;CF trajectories (*.nc)"
-                                                    : "");
+    const bool givesMaps = mayWrite(operation_) && operation_.name != "advect" && !operation_.writesTables;
+    const QString formats = QString("Table (*.csv);;Workbook (*.xlsx);;JSON (*.json);;Text (*.txt)") +
+                            (givesMaps                 ? ";;Maps as NetCDF (*.nc);;Maps as GeoTIFF (*.tif)"
+                             : operation_.writesTables ? ";;Parquet (*.parquet)"
+                             : mayWrite(operation_)    ? ";;CF trajectories (*.nc)"
+                                                       : "");
     actions_ =
         sideBySide({button("Add as variable", operation_.name == "calc", [this] { addAsVariables(); }),
                     button("Save and show…", givesMaps,
@@ -103,7 +104,10 @@ QWidget* AnalysisTab::makeButtons() {
                                askWhereToSave(this, "Save the maps", "NetCDF (*.nc)",
                                               [this](const QString& file) { exportTo(file, true); });
                            }),
-                    button("Add to figure", !onlyWrites(operation_), [this] { addToFigure(); }),
+                    button("Add to figure",
+                           !runsOnlyWhenAsked(operation_) &&
+                               !isOneOf(operation_.name, {"sql", "check", "versions", "changes"}),
+                           [this] { addToFigure(); }),
                     button("Export…", true,
                            [this, formats] {
                                askWhereToSave(this, "Export the result", formats,
@@ -112,14 +116,14 @@ QWidget* AnalysisTab::makeButtons() {
                     button("Copy as command", true, [this] {
                         QApplication::clipboard()->setText(QString::fromStdString(commandLine(shown_)));
                     })});
-    // Opening a workspace, or editing a form, must not write anything by itself.
-    QWidget* bar =
-        sideBySide({headline_, busy_, followsCursor_, followsTime_,
-                    button("Run", onlyWrites(operation_), [this] { run(); }),
-                    button("Run on…", true, [this] { Q_EMIT studio_.wantsJob(wanted()); }), actions_});
+    QWidget* bar = sideBySide(
+        {headline_, busy_, followsCursor_, followsTime_,
+         button("Run", runsOnlyWhenAsked(operation_), [this] { run(); }),
+         button("Run on…", !operation_.changesLibrary, [this] { Q_EMIT studio_.wantsJob(wanted()); }),
+         actions_});
     followsTime_->setVisible(isOfOneTime(operation_.name) ||
                              isOneOf(operation_.name, {"transport", "transport-map"}));
-    followsCursor_->setVisible(has(operation_, "at"));
+    followsCursor_->setVisible(has(operation_, "at") && !operation_.changesLibrary);
     for (QPushButton* box : {followsCursor_, followsTime_}) {
         box->setObjectName(box->text());
         box->setCheckable(true);
@@ -156,9 +160,9 @@ void AnalysisTab::follow(int index) {
     }
     form_->refresh();
     const bool isSameSource = std::exchange(source_, source) == source && source;
-    if (std::exchange(stated_, stated) == stated && isSameSource) return;
+    if (std::exchange(stated_, stated) == stated && (isSameSource || operation_.changesLibrary)) return;
     const bool isDragged = studio_.isInGesture() && QApplication::mouseButtons() == Qt::LeftButton;
-    if (onlyWrites(operation_)) {
+    if (runsOnlyWhenAsked(operation_)) {
         if (!running_.isRunning()) display(nullptr, std::nullopt);
     } else if (isSameSource && isDragged) {
         // While a shape is dragged, quick results keep coming, and slow ones wait for it to rest.
@@ -174,7 +178,8 @@ void AnalysisTab::follow(int index) {
 void AnalysisTab::showEvent(QShowEvent* /*event*/) { catchUp(); }
 
 void AnalysisTab::catchUp() {
-    if (isVisible() && source_ && !onlyWrites(operation_) && !running_.isRunning() && wanted() != started_)
+    if (isVisible() && source_ && !runsOnlyWhenAsked(operation_) && !running_.isRunning() &&
+        wanted() != started_)
         run();
 }
 
@@ -187,6 +192,7 @@ void AnalysisTab::run() {
                                const std::optional<Error>& error) {
         shown_ = started_;
         display(result, error);
+        if (operation_.changesLibrary) studio_.pool.reopenLibraries();
         catchUp();
     };
     running_.start(
@@ -223,7 +229,8 @@ void AnalysisTab::exportTo(const QString& file, bool opens) {
     if (!result_) return;
     const std::string path = file.toStdString();
     const auto save = [result = result_, shown = shown_, source = source_, path](const Progress& progress) {
-        if (isResultFile(path) || !mayWrite(operation(shown.operation)))
+        const Operation& declared = operation(shown.operation);
+        if (!declared.writesTables && (isResultFile(path) || !mayWrite(declared)))
             return saveResult(*result, shown, path), true;
         Invocation writing = shown;
         writing.arguments["output"] = path;

@@ -21,11 +21,18 @@ public:
 
 protected:
     void paintEvent(QPaintEvent* event) override;
-    void mousePressEvent(QMouseEvent* event) override { mouseMoveEvent(event); }
+    void mousePressEvent(QMouseEvent* event) override;
+    void mouseDoubleClickEvent(QMouseEvent* event) override;
+    void wheelEvent(QWheelEvent* event) override;
     void mouseMoveEvent(QMouseEvent* event) override;
 
 private:
+    double timeAt(QPointF point) const;
+    void showAlongX(Range range);
+
     std::function<void(double)> goTo_;
+    std::optional<Range> whole_;  // along x, if it can be zoomed and moved
+    double held_ = 0;             // the time under the cursor, in a drag
     std::optional<PlotDrawing> drawing_;
     bool dark_ = true;
     std::optional<double> months_;

@@ -23,7 +23,7 @@ using State = JobStatus::State;
 
 // Folders would crowd out what tells one job from another.
 std::string shortTitleOf(const JobRecord& record) {
-    static const QRegularExpression folders(R"((ssh://)?[^ '=]*/(?=[^ /]))");
+    static const QRegularExpression folders(R"((?<=[ '=])(ssh://[^/]*)?/([^ ']*/)?(?=[^ /])|--trust)");
     return QString::fromStdString(record.title()).remove(folders).simplified().toStdString();
 }
 
@@ -116,9 +116,10 @@ private:
         const bool isFree = record && jobs_.doing(record->job.id).empty();
         const State state = record ? record->status.state : State::Unsent;
         for (QWidget* each : {open_, save_}) each->setEnabled(isFree && state == State::Done);
-        cancel_->setEnabled(record && state < State::Done && (!isFree || state != State::Unsent));
+        cancel_->setEnabled(
+            record && (record->status.isActive() || jobs_.doing(record->job.id).starts_with("sending")));
         retry_->setEnabled(isFree && state != State::Done && !record->status.isActive());
-        remove_->setEnabled(isFree && !record->status.isActive());
+        remove_->setEnabled(isFree && (!record->status.isActive() || record->trouble));
         message_->setText(!record           ? "There are no jobs. Each form has Run on…, which starts one."
                           : record->trouble ? record->trouble->what()
                                             : QString::fromStdString(record->status.message));
@@ -166,7 +167,10 @@ private:
                                     QMessageBox::Yes | QMessageBox::Cancel, this);
         box->setAttribute(Qt::WA_DeleteOnClose);
         box->button(QMessageBox::Yes)->setObjectName("Yes");
-        connect(box, &QDialog::accepted, this, [this, id = job.id] { jobs_.remove(id); });
+        connect(box->button(QMessageBox::Yes), &QPushButton::clicked, this,
+                [this, id = job.id] { jobs_.remove(id); });
+        connect(box->addButton("Only forget it", QMessageBox::ActionRole), &QPushButton::clicked, this,
+                [this, id = job.id] { jobs_.act(id, "removing", [id](const Progress&) { forgetJob(id); }); });
         box->open();
     }
 

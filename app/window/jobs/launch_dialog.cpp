@@ -21,7 +21,9 @@ namespace {
 std::string usualOutputOf(const Invocation& invocation) {
     if (invocation.arguments.contains("output")) return invocation.arguments.at("output");
     const Operation& declared = operation(invocation.operation);
-    if (declared.name == "advect" || !(mayWrite(declared) || onlyWrites(declared))) return "";
+    if (declared.name == "advect" || declared.reads != Operation::Reads::Fields ||
+        !(mayWrite(declared) || onlyWrites(declared)))
+        return "";
     return declared.name == "pack" ? "packed.zarr" : declared.name + ".nc";
 }
 

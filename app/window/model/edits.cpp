@@ -18,6 +18,16 @@ const FieldInfo* infoOf(const Studio& studio, const Subject& subject) {
     return found == source->fields.end() ? nullptr : &(*found)->info();
 }
 
+// The selected one, unless that is a library's.
+Subject fieldSubject(const Studio& studio) {
+    std::vector<Subject> candidates = {selectedSubject(studio)};
+    for (const Layer& layer : studio.scene().layers) candidates.push_back({layer.source, layer.variable});
+    const auto found = std::ranges::find_if(candidates, [&](const Subject& subject) {
+        return infoOf(studio, subject) && !studio.pool.source(subject.source)->library;
+    });
+    return found == candidates.end() ? Subject() : *found;
+}
+
 Subject fluxSubject(const Studio& studio) {
     std::vector<Subject> candidates = {selectedSubject(studio)};
     for (const Layer& layer : studio.scene().layers) candidates.push_back({layer.source, layer.variable});
@@ -42,6 +52,12 @@ Subject selectedSubject(const Studio& studio) {
 
 void showVariable(Workspace& workspace, const Source& source, const Subject& subject) {
     Scene& scene = workspace.scene;
+    // Stations and tracks go on top of what is there, and stay there.
+    const auto isOfPlatforms = [](const Layer& layer) { return layer.kind == Layer::Kind::Platforms; };
+    if (source.library && !std::ranges::all_of(scene.layers, isOfPlatforms)) {
+        std::erase_if(scene.layers, [&](const Layer& layer) { return layer.source == subject.source; });
+        return scene.layers.push_back(defaultScene(source, subject.source, "").layers[0]);
+    }
     // Keyframes are of the layers and the steps that go.
     workspace.film.keyframes.clear();
     workspace.film.steps.reset();
@@ -59,7 +75,8 @@ void showVariable(Workspace& workspace, const Source& source, const Subject& sub
     std::erase_if(kept, [&](const Layer& layer) {
         return layer.source == subject.source && layer.kind != Layer::Kind::Tracers;
     });
-    for (Layer& layer : kept) layer.visible = layer.visible && layer.source == subject.source;
+    for (Layer& layer : kept)
+        layer.visible = layer.visible && (layer.source == subject.source || isOfPlatforms(layer));
 
     if (scene.layers.empty() || scene.layers.front().source != subject.source) {
         scene = {.view = fitting.view, .dark = scene.dark};
@@ -74,7 +91,7 @@ void showVariable(Workspace& workspace, const Source& source, const Subject& sub
 
 void addLayer(Studio& studio, Layer::Kind kind, const Subject& subject) {
     const FieldInfo* info = infoOf(studio, subject);
-    if (!info) return;
+    if (!info || studio.pool.source(subject.source)->library) return;
     Layer layer = defaultLayer(kind, *studio.pool.source(subject.source), subject.source,
                                kind == Layer::Kind::Tracers ? "" : subject.variable);
     studio.document.edit([&](Workspace& workspace) {
@@ -126,7 +143,7 @@ void releaseTracers(Studio& studio, const GeoBox& region) {
 
 void addAnalysis(Studio& studio, const std::string& operation, std::map<std::string, std::string> arguments) {
     const Subject subject =
-        isOneOf(operation, {"budget", "compare"}) ? fluxSubject(studio) : selectedSubject(studio);
+        isOneOf(operation, {"budget", "compare"}) ? fluxSubject(studio) : fieldSubject(studio);
     const FieldInfo* info = infoOf(studio, subject);
     if (!info) return;
     const int index = studio.selectedLayer();
@@ -137,6 +154,26 @@ void addAnalysis(Studio& studio, const std::string& operation, std::map<std::str
                      isDeepSlice ? std::optional(layer.depthM) : std::nullopt, arguments);
     studio.document.edit(
         [&](Workspace& workspace) { workspace.analyses.push_back({operation, subject.source, arguments}); });
+}
+
+int librarySource(const Studio& studio) {
+    const auto isLibrary = [&](int index) {
+        return index >= 0 && studio.pool.source(index) && studio.pool.source(index)->library;
+    };
+    int index = static_cast<int>(studio.document.workspace().sources.size()) - 1;
+    while (index >= 0 && !isLibrary(index)) --index;
+    return isLibrary(selectedSubject(studio).source) ? selectedSubject(studio).source : index;
+}
+
+void addLibraryAnalysis(Studio& studio, const std::string& operation, const std::string& variable) {
+    Analysis analysis = {operation, librarySource(studio)};
+    if (analysis.source < 0) return;
+    const SourcePtr library = studio.pool.source(analysis.source);
+    const Subject field = fieldSubject(studio);
+    const FieldInfo* info = infoOf(studio, field);
+    analysis.arguments = suggestedForLibrary(operation, *library, variable, info);
+    if (operation == "matchup" && info) analysis.source = field.source;
+    studio.document.edit([&](Workspace& workspace) { workspace.analyses.push_back(analysis); });
 }
 
 std::string regionText(const GeoBox& region) {

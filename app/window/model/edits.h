@@ -30,6 +30,12 @@ void releaseTracers(Studio& studio, const GeoBox& region);
 void addAnalysis(Studio& studio, const std::string& operation,
                  std::map<std::string, std::string> arguments = {});
 
+// The selected layer's, or else the last that is open; -1 if none is.
+int librarySource(const Studio& studio);
+
+// On that library, and for a match-up on a field that is on show.
+void addLibraryAnalysis(Studio& studio, const std::string& operation, const std::string& variable = {});
+
 // As the command line takes it.
 std::string regionText(const GeoBox& region);
 

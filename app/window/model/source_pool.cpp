@@ -75,6 +75,12 @@ void SourcePool::complete() {
     }
 }
 
+void SourcePool::reopenLibraries() {
+    for (const auto& entry : entries_) {
+        if (entry->source && entry->source->library) open(*entry, Purpose::General);
+    }
+}
+
 std::vector<SourcePtr> SourcePool::sources() const {
     std::vector<SourcePtr> sources(entries_.size());
     std::ranges::transform(entries_, sources.begin(), [](const auto& entry) { return entry->source; });

@@ -29,6 +29,9 @@ public:
     // Replaces each provisional source with the whole one. It stays in use until then.
     void complete();
 
+    // After one has changed. They stay in use until then.
+    void reopenLibraries();
+
 Q_SIGNALS:
     void changed();
 

@@ -1,6 +1,8 @@
 #include "app/window/model/suggestions.h"
 
 #include "data/core/text.h"
+#include "data/library/overview.h"
+#include "data/units/units.h"
 
 namespace fluxscope {
 namespace {
@@ -61,6 +63,38 @@ void suggestArguments(const Operation& operation, const Source& source, const Fi
     suggest("days", numberText(days > 0 ? std::min(days, 30.0) : 1, 3));
     if (days < 10) suggest("every", "3");
     if (arguments.contains("region") || arguments.contains("line")) suggest("count", "100");
+}
+
+std::map<std::string, std::string> suggestedForLibrary(const std::string& operation, const Source& library,
+                                                       const std::string& variable, const FieldInfo* field) {
+    if (operation == "sql")
+        return {{"query",
+                 "SELECT platform, variable, count(*) AS n\nFROM measurements\nGROUP BY ALL\nORDER BY ALL"},
+                {"rows", "10000"}};
+    if (operation == "join") return {{"table", "counts"}};
+    if (operation == "density")
+        return {{"cell",
+                 numberText(std::pow(10, std::round(std::log10(
+                                             library.fields[0]->info().grid->extent().widthDegrees() / 100))),
+                            1)}};
+    const std::vector<Overview::Observed>& all = library.library->variables;
+    if (all.empty() || !isOneOf(operation, {"rollup", "series", "fingerprint", "annual", "matchup"}))
+        return {};
+    const bool isMatch = operation == "matchup" && field;
+    const Overview::Observed& best = *std::ranges::max_element(all, {}, [&](const Overview::Observed& each) {
+        const std::string name = lowerCase(each.name);
+        const bool isFitting = isMatch ? contains(name, "co2") == contains(lowerCase(field->name), "co2") &&
+                                             !contains(name, "air")
+                                       : name.starts_with("nee") || name == "fc";
+        return std::tuple(each.name == variable, isFitting,
+                          isMatch && conversionFactor(each.units, field->units), each.count,
+                          -std::ssize(name));
+    });
+    if (operation == "matchup")
+        return {{"with", library.spec.paths[0]}, {"obs", best.name}, {"var", field ? field->name : ""}};
+    if (operation == "fingerprint") return {{"var", best.name}, {"platform", best.platform}};
+    if (operation == "rollup") return {{"var", best.name}, {"by", "site,month"}};
+    return {{"var", best.name}};
 }
 
 }  // namespace fluxscope

@@ -9,4 +9,8 @@ namespace fluxscope {
 void suggestArguments(const Operation& operation, const Source& source, const FieldInfo& shown,
                       std::optional<double> depthM, std::map<std::string, std::string>& arguments);
 
+// `variable` and `field` may be absent.
+std::map<std::string, std::string> suggestedForLibrary(const std::string& operation, const Source& library,
+                                                       const std::string& variable, const FieldInfo* field);
+
 }  // namespace fluxscope

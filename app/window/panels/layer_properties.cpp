@@ -96,8 +96,10 @@ Form* formFor(Studio& studio, int index) {
     const bool isTracers = layer.kind == Layer::Kind::Tracers;
     auto* form = new Form(studio.document);
     form->heading(kindName(layer.kind));
-    addVariable(*form, studio, index);
-    if (layer.kind != Layer::Kind::FluxParticles && !layer.variable.empty()) addColours(*form, studio, index);
+    if (layer.kind != Layer::Kind::Platforms) addVariable(*form, studio, index);
+    if (layer.kind == Layer::Kind::Platforms)
+        form->number("Size", {0.5, 8, Scale::Even, 1, " px"}, ofLayer<double>(index, &Layer::sizePx));
+    if (layer.hasColours()) addColours(*form, studio, index);
     if (layer.kind == Layer::Kind::Volume)
         form->number("Density", {0.1, 10, Scale::Logarithmic, 2}, ofLayer<double>(index, &Layer::density));
     if (field && field->info().levelCount() > 1 && (isTracers || layer.kind == Layer::Kind::Slice)) {

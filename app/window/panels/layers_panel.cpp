@@ -15,8 +15,9 @@ void showLayers(QListWidget& list, const Studio& studio) {
     while (list.count() < std::ssize(layers)) list.addItem("");
     for (int row = 0; const Layer& layer : layers) {
         QListWidgetItem& item = *list.item(row++);
-        item.setText(kindName(layer.kind) +
-                     (layer.variable.empty() ? "" : ": " + QString::fromStdString(layer.variable)));
+        item.setText(kindName(layer.kind) + (layer.variable.empty() || layer.kind == Layer::Kind::Platforms
+                                                 ? ""
+                                                 : ": " + QString::fromStdString(layer.variable)));
         item.setCheckState(layer.visible ? Qt::Checked : Qt::Unchecked);
     }
     list.setCurrentRow(studio.selectedLayer());
@@ -25,7 +26,9 @@ void showLayers(QListWidget& list, const Studio& studio) {
 }  // namespace
 
 QString kindName(Layer::Kind kind) {
-    return QStringList{"Volume", "Slice", "Tracers", "Flux particles", "Isosurface"}[static_cast<int>(kind)];
+    return QStringList{
+        "Volume", "Slice", "Tracers", "Flux particles", "Isosurface", "Stations and tracks"}[static_cast<int>(
+        kind)];
 }
 
 QWidget* makeLayersPanel(Studio& studio, QMenu* addMenu, QAction* remove) {

@@ -9,6 +9,7 @@
 #include "app/window/widgets/layouts.h"
 #include "app/workspace/workspace_paths.h"
 #include "data/core/text.h"
+#include "data/library/overview.h"
 #include "data/remote/address.h"
 #include "render/scene/labels.h"
 
@@ -39,8 +40,11 @@ public:
         header()->setSectionResizeMode(0, QHeaderView::ResizeToContents);
         setContextMenuPolicy(Qt::CustomContextMenu);
         connect(&studio.pool, &SourcePool::changed, this, &SourcesPanel::rebuild);
-        connect(this, &QTreeWidget::itemActivated, this,
-                [this](QTreeWidgetItem* item) { showOnly(subjectOf(item)); });
+        connect(this, &QTreeWidget::itemActivated, this, [this](QTreeWidgetItem* item) {
+            if (item->data(1, Qt::UserRole).toBool())
+                return addLibraryAnalysis(studio_, "series", item->text(0).toStdString());
+            showOnly(subjectOf(item));
+        });
         connect(this, &QWidget::customContextMenuRequested, this, &SourcesPanel::offerMenu);
     }
 
@@ -78,6 +82,11 @@ private:
                     addRow(info.name, typesetUnits(info.units), describe(info))
                         ->setData(0, Qt::UserRole, QString::fromStdString(info.name));
                 }
+                for (const Overview::Observed& each :
+                     source->library ? source->library->variables : std::vector<Overview::Observed>())
+                    addRow(each.name, typesetUnits(each.units),
+                           QString::fromStdString(counted(each.count, "value")))
+                        ->setData(1, Qt::UserRole, true);
                 for (const SkippedVariable& skipped : source->skipped) {
                     QTreeWidgetItem* item =
                         addRow(skipped.name, skipped.fault.questions.empty() ? "skipped" : "needs metadata",
@@ -101,7 +110,7 @@ private:
         const std::string name = item->parent() ? item->text(0).toStdString() : "";
         auto* menu = new QMenu(this);
         menu->setAttribute(Qt::WA_DeleteOnClose);
-        if (!subject.variable.empty()) {
+        if (!subject.variable.empty() && !studio_.pool.source(subject.source)->library) {
             menu->addAction("Show", this, [=, this] { showOnly(subject); });
             for (const Layer::Kind kind : {Layer::Kind::Volume, Layer::Kind::Slice, Layer::Kind::Isosurface,
                                            Layer::Kind::FluxParticles}) {

@@ -50,14 +50,17 @@ public:
         const Layer& layer = studio_.scene().layers[studio_.selectedLayer()];
         const bool isDeep = layer.kind == Layer::Kind::Slice && field->info().depth &&
                             layer.depthM > field->info().depth->depthsM.front();
+        const bool isOfLibrary = layer.kind == Layer::Kind::Platforms;
         const int step = momentOf(field->info(), studio_.timeline().get(), studio_.scene().time).nearest();
         const auto show = [this, place](const QString& value) {
             setText(longitudeLabel(place->lon, 2) + "  " + latitudeLabel(place->lat, 2) + "     " + value);
             if (place_ != place) follow(place_);
         };
-        reading_.start([=, depthM = isDeep ? std::optional(layer.depthM) : std::nullopt](
-                           const Progress&) { return valueText(*field, *place, step, depthM); },
-                       show, [show](const Error&) { show({}); });
+        reading_.start(
+            [=, depthM = isDeep ? std::optional(layer.depthM) : std::nullopt](const Progress&) {
+                return isOfLibrary ? QString() : valueText(*field, *place, step, depthM);
+            },
+            show, [show](const Error&) { show({}); });
     }
 
 private:

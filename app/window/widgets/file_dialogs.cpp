@@ -36,11 +36,20 @@ void askForFile(QWidget* parent, const QString& title, const QString& filters,
     dialog->open();
 }
 
+void askForFiles(QWidget* parent, const QString& title, const QString& filters,
+                 const std::function<void(const QStringList&)>& take) {
+    QFileDialog* dialog = makeDialog(parent, title, filters);
+    dialog->setFileMode(QFileDialog::ExistingFiles);
+    QObject::connect(dialog, &QFileDialog::filesSelected, parent, take);
+    dialog->open();
+}
+
 void askWhatToOpen(QWidget* parent, bool folder, const std::function<void(const QStringList&)>& open,
                    const std::function<void()>& goRemote) {
     QFileDialog* dialog = makeDialog(
         parent,
-        folder ? "Open a Zarr store, or a folder of files as one series" : "Open files or a workspace",
+        folder ? "Open a Zarr store, a library, or a folder of files as one series"
+               : "Open files or a workspace",
         folder ? ""
                : "Fields and workspaces (*.nc *.nc4 *.cdf *.h5 *.he5 *.hdf *.tif *.tiff *.grib2 *.grb2 "
                  "*.zarr.zip *.fluxscope);;All files (*)");

@@ -20,4 +20,7 @@ void askWhatToOpen(QWidget* parent, bool folder, const std::function<void(const 
 void askForFile(QWidget* parent, const QString& title, const QString& filters,
                 const std::function<void(const QString&)>& take);
 
+void askForFiles(QWidget* parent, const QString& title, const QString& filters,
+                 const std::function<void(const QStringList&)>& take);
+
 }  // namespace fluxscope

@@ -3,9 +3,13 @@
 #include <QCheckBox>
 #include <QComboBox>
 #include <QDoubleSpinBox>
+#include <QFontDatabase>
 #include <QFormLayout>
 #include <QLabel>
 #include <QLineEdit>
+#include <QPlainTextEdit>
+#include <QPushButton>
+#include <QShortcut>
 #include <QToolButton>
 #include <algorithm>
 #include <cmath>
@@ -123,6 +127,23 @@ void Form::text(const QString& label, const QString& placeholder, const Binding<
     });
     onRefresh([=](const Workspace& workspace) { showText(edit, binding.get(workspace)); });
     row(label, edit);
+}
+
+void Form::paragraph(const QString& label, const Binding<std::string>& binding) {
+    auto* edit = new QPlainTextEdit;
+    edit->setObjectName(label);
+    edit->setFont(QFontDatabase::systemFont(QFontDatabase::FixedFont));
+    edit->setTabChangesFocus(true);
+    const auto take = [=, this] { set(binding, edit->toPlainText().trimmed().toStdString()); };
+    connect(new QShortcut(QKeySequence("Ctrl+Return"), edit, nullptr, nullptr, Qt::WidgetShortcut),
+            &QShortcut::activated, this, take);
+    onRefresh([=, shown = std::string()](const Workspace& workspace) mutable {
+        const std::string before = std::exchange(shown, binding.get(workspace));
+        if (before != shown && edit->toPlainText().trimmed().toStdString() != shown)
+            edit->setPlainText(QString::fromStdString(shown));
+    });
+    row("", edit);
+    row("", sideBySide({nullptr, button("Run (Ctrl+Return)", this, take)}));
 }
 
 QComboBox* Form::suggested(const QString& label, const QString& placeholder,

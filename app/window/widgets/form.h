@@ -56,6 +56,8 @@ public:
     void word(const QString& label, const std::vector<std::string>& words, const QString& blank,
               const Binding<std::string>& binding);
     void text(const QString& label, const QString& placeholder, const Binding<std::string>& binding);
+    // Several lines, which count when a button or Ctrl+Return says so.
+    void paragraph(const QString& label, const Binding<std::string>& binding);
     // Text, with a list of suggestions. Returns the control, so that more can be added.
     QComboBox* suggested(const QString& label, const QString& placeholder,
                          const Binding<std::string>& binding, QWidget* beside = nullptr);

@@ -1,0 +1,2 @@
+fluxscope_tests(fluxscope_test_app rapidcheck)
+set_tests_properties(library/library_window_test PROPERTIES RESOURCE_LOCK display)
