@@ -35,9 +35,10 @@ std::string cellsSql(const Sheet& sheet, const Layout& layout, bool isTyped) {
     // Remarks, and the headings again where files were joined.
     const size_t named =
         std::ranges::find_if_not(sheet.headings, &std::string::empty) - sheet.headings.begin();
-    const std::string isRow =
-        std::format("NOT coalesce(prefix(c0::VARCHAR, '#') OR c{}::VARCHAR = {}, false)", named,
-                    sqlText(sheet.headings[named]));
+    const std::string isRow = std::format(
+        "NOT coalesce((prefix(c0::VARCHAR, '#') AND (regexp_matches(c0::VARCHAR, '^#([# ]|$)') OR c1 IS "
+        "NULL)) OR c{}::VARCHAR = {}, false)",
+        named, sqlText(sheet.headings[named]));
     return std::format(
         R"((FROM read_csv({}, auto_detect = false, header = false, skip = {}, delim = {}, quote = '"', escape = '"',
             null_padding = true, strict_mode = false, compression = 'none', hive_partitioning = false, columns = {{{}}})

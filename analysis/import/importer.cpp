@@ -9,6 +9,7 @@
 
 #include "analysis/import/records.h"
 #include "analysis/import/superseding.h"
+#include "analysis/library/differences.h"
 #include "data/core/text.h"
 #include "data/device/errand.h"
 #include "data/remote/fetch.h"
@@ -50,10 +51,7 @@ void addOptions(ImportOptions& given, const ImportOptions& earlier) {
     if (given.contains("column") && earlier.contains("column")) {
         std::map<std::string, std::string> meanings = meaningsIn(given);
         meanings.merge(meaningsIn(earlier));
-        std::vector<std::string> lines;
-        for (const auto& [heading, meaning] : meanings)
-            lines.push_back(std::format("{}={}", heading, meaning));
-        given["column"] = join(lines, "\n");
+        given["column"] = linesOfMeanings(meanings);
     }
     given.insert(earlier.begin(), earlier.end());
 }
@@ -89,25 +87,54 @@ void download(const Address& address, const std::string& path) {
     file.close();
 }
 
-// The networks put a version and the years into a name, and a browser adds (1).
+// The networks end a name with its version, and a browser with (1).
 const std::regex networkName("^(AMF|FLX)_.*");
 std::string keyOf(const fs::path& file) {
     const std::string stem = std::regex_replace(file.stem().string(), std::regex(R"( ?\(\d+\)$)"), "");
     return std::regex_match(stem, networkName)
-               ? std::regex_replace(stem, std::regex(R"(_(\d+|beta)-\d+)"), "")
+               ? std::regex_replace(stem, std::regex(R"(_(\d\d?|beta)-\d\d?$)"), "")
                : stem;
 }
 
 // Of the same file, or else of an earlier one in its place; null if there is none.
-const Origin* earlierImportOf(const Origin& origin, const Library& library, int version) {
-    const Origin* found = nullptr;
+const Version* earlierImportOf(const Origin& origin, const Library& library, int version) {
+    const Version* found = nullptr;
     for (const Version* each : library.lineageOf(version)) {
         if (each->imported &&
             (each->imported->sha256 == origin.sha256 || each->imported->path == origin.path ||
              (each->imported->key == origin.key && std::regex_match(origin.key, networkName))))
-            found = &*each->imported;
+            found = each;
     }
     return found;
+}
+
+// Where a column names each row's variable.
+std::vector<Heading> headingsOfRows(const Batch& batch, const Database& database,
+                                    const LibraryWriter& library) {
+    const Vocabulary vocabulary(library.folder());
+    std::vector<Heading> headings;
+    for (const std::string& name :
+         database.texts("SELECT DISTINCT variable FROM " +
+                        storedTable("days", {&batch, 1}, library.staging()) + " ORDER BY 1")) {
+        const Term* term = vocabulary.find(plainName(name), "");
+        headings.push_back(
+            {name, name, term && std::ranges::count(roles, term->means) == 0 ? term->means : ""});
+    }
+    return headings;
+}
+
+// A file that has only been saved anew must not undo the corrections of its rows.
+bool isResaved(const Batch& batch, const Version& earlier, int head, const Database& database,
+               const LibraryWriter& library) {
+    const auto isCorrected = [&](const Batch& each) {
+        return each.origin.sha256 == earlier.imported->sha256 && !each.correctedIn.empty();
+    };
+    return std::ranges::any_of(library.batchesOf(head), isCorrected) &&
+           database.number("SELECT count(*) FROM (" +
+                           differencesOf(storedTable("measurements", {&earlier.added.back(), 1},
+                                                     library.folder() + "/data"),
+                                         storedTable("measurements", {&batch, 1}, library.staging())) +
+                           ")") == 0;
 }
 
 Imported importLocal(const std::string& file, Origin origin, const std::string& folder,
@@ -123,9 +150,11 @@ Imported importLocal(const std::string& file, Origin origin, const std::string& 
     LibraryWriter library(folder);
     const int head = library.headOf(branch);
     options["vocabulary"] = Vocabulary(folder).digest();
-    if (const Origin* earlier = earlierImportOf(origin, library, head)) {
-        addOptions(options, earlier->options);
-        if (earlier->sha256 == origin.sha256 && earlier->options == options) return {"unchanged", head};
+    const Version* earlier = earlierImportOf(origin, library, head);
+    if (earlier) {
+        addOptions(options, earlier->imported->options);
+        if (earlier->imported->sha256 == origin.sha256 && earlier->imported->options == options)
+            return {"unchanged", head};
     }
     progress.advanceTo(0.1);
 
@@ -140,9 +169,13 @@ Imported importLocal(const std::string& file, Origin origin, const std::string& 
     if (stamp() != before) throw Error("it changed while it was read", "import it again");
     progress.advanceTo(0.4);
 
+    origin.firstStamp = decoded.firstStamp, origin.lastStamp = decoded.lastStamp;
     Batch batch = {.origin = origin, .headings = decoded.headings, .hasPlaces = decoded.hasPlaces};
     stage(batch, decoded.tables, database, library);
     progress.advanceTo(0.9);
+    if (preview.layout.network == "long") batch.headings = headingsOfRows(batch, database, library);
+    if (earlier && isResaved(batch, *earlier, head, database, library))
+        return {"unchanged", head, decoded.rowCount};
     Replacement replacement =
         supersede(batch, {replaces, decoded.isNamedByFile}, library.batchesOf(head), database, library);
     Imported imported = {"unchanged",         head,
@@ -191,6 +224,7 @@ Table Preview::table() const {
     Table table = {{"heading", "role", "variable", "units", "quantity", "position", "example"}};
     for (size_t n = 0; const SheetColumn& column : layout.columns) {
         std::vector<std::string> flagged;
+        flagged.reserve(column.flagOf.size());
         for (const size_t other : column.flagOf) flagged.push_back(layout.columns[other].name);
         const auto example = std::ranges::find_if(
             sheet.sample, [&](const auto& row) { return !isMissing(row[n]) && row[n] != "-9999"; });

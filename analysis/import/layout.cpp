@@ -111,7 +111,7 @@ void linkFlags(std::vector<SheetColumn>& columns) {
 
 bool looksLikeNumber(const std::string& cell) {
     const size_t digit = cell.find_first_of("0123456789");
-    return digit <= 4 && cell.find_first_not_of("0123456789+-.,eE −") == std::string::npos &&
+    return digit <= 4 && cell.find_first_not_of("0123456789+-.,eE −\u00A0\u202F") == std::string::npos &&
            !contains(cell.substr(digit), "--") && std::ranges::count(cell, '-') <= 2;
 }
 
@@ -133,6 +133,20 @@ void lookAt(const Sheet& sheet, size_t index, bool isChosen, SheetColumn& column
         std::ranges::count(sheet.textHeadings, column.heading) > 0)
         column.role = "text";
     if (column.heading.empty()) column.role = "skip";
+}
+
+// Left as text, it would be dropped, and the time or the place be wrong.
+void refuseQualifier(const Sheet& sheet, size_t index, const std::vector<SheetColumn>& columns) {
+    const auto isAll = [&](std::initializer_list<std::string_view> words) {
+        return std::ranges::all_of(sheet.sample,
+                                   [&](const auto& row) { return isOneOf(lowerCase(row[index]), words); });
+    };
+    const bool followsPlace = index > 0 && isOneOf(columns[index - 1].role, {"lon", "lat"});
+    if (isAll({"am", "pm"}) || (followsPlace && isAll({"n", "s", "e", "w"})) ||
+        (isOneOf(plainName(columns[index].name), {"tz", "tz_cd", "timezone", "time_zone"}) &&
+         !isAll({"utc", "gmt", "z"})))
+        throw Error("its column " + columns[index].heading + " changes the meaning of a time or a place",
+                    "put that into their own cells, or give --column '" + columns[index].heading + "=skip'");
 }
 
 // Where a role is claimed twice, the better name wins: the vocabulary lists it first.
@@ -171,6 +185,13 @@ std::map<std::string, std::string> meaningsIn(const ImportOptions& options) {
     return meanings;
 }
 
+std::string linesOfMeanings(const std::map<std::string, std::string>& meanings) {
+    std::string lines;
+    for (const auto& [heading, meaning] : meanings)
+        lines.append(lines.empty() ? "" : "\n").append(heading).append("=").append(meaning);
+    return lines;
+}
+
 Layout layoutOf(const Sheet& sheet, const Vocabulary& vocabulary, const ImportOptions& options) {
     Layout layout = {.network = networkOf(sheet)};
     std::vector<SheetColumn>& columns = layout.columns;
@@ -190,7 +211,10 @@ Layout layoutOf(const Sheet& sheet, const Vocabulary& vocabulary, const ImportOp
     }
     settleRivals(columns, chosen, vocabulary, layout.network);
     linkFlags(columns);
-    for (size_t n = 0; n < columns.size(); ++n) lookAt(sheet, n, chosen.contains(n), columns[n]);
+    for (size_t n = 0; n < columns.size(); ++n) {
+        lookAt(sheet, n, chosen.contains(n), columns[n]);
+        if (columns[n].role == "text" && !chosen.contains(n)) refuseQualifier(sheet, n, columns);
+    }
     // A column such as 1,234 may tell nothing, where others show that the file has decimal commas.
     const auto hasPoints = [&](size_t n) {
         return std::ranges::any_of(sheet.sample, [&](const auto& row) { return contains(row[n], "."); });

@@ -40,4 +40,6 @@ Layout layoutOf(const Sheet& sheet, const Vocabulary& vocabulary, const ImportOp
 // From the lines HEADING=MEANING of the option "column".
 std::map<std::string, std::string> meaningsIn(const ImportOptions& options);
 
+std::string linesOfMeanings(const std::map<std::string, std::string>& meanings);
+
 }  // namespace fluxscope

@@ -108,6 +108,13 @@ private:
     void chooseIntervals() {
         std::string stamp = option("stamp");
         if (!times_.end.empty() || layout_.has("seconds") || stamp == "instant") return;
+        // A spreadsheet makes FLUXNET's months and years into their first days.
+        if (times_.unit == "day" && layout_.network == "fluxnet")
+            times_.unit = database_.texts(
+                std::format("SELECT CASE WHEN count(DISTINCT t) < 2 OR max(day(t)) > 1 THEN 'day' WHEN "
+                            "max(month(t)) > 1 THEN 'month' ELSE 'year' END FROM (SELECT {} AS t FROM {})",
+                            times_.stamp, cellsSql(sheet_, layout_, false)))[0];
+        if (stamp.empty() && layout_.network == "fluxnet") stamp = "start";
         if (!times_.unit.empty()) return void(times_.end = std::format("stamp + INTERVAL 1 {}", times_.unit));
         if (stamp.empty() && layout_.network != "tower") return;
         database_.run(
@@ -119,12 +126,13 @@ private:
         if (std::isnan(step_))
             throw Error("it has too few times to tell how long a record lasts", "give --stamp instant");
         if (stamp.empty()) {
-            const double first = database_.number(R"(SELECT min("at") % 86400 FROM stamps)");
-            stamp = first == 0            ? "start"
-                    : first == step_      ? "end"
-                    : first == step_ / 2  ? "middle"
-                    : layout_.has("hhmm") ? "start"
-                                          : "end";
+            const double first = database_.number(
+                R"(SELECT min("at") - epoch(date_trunc('year', to_timestamp(min("at")))) FROM stamps)");
+            stamp = first == 0                             ? "start"
+                    : first == step_                       ? "end"
+                    : std::fmod(first, step_) == step_ / 2 ? "middle"
+                    : layout_.has("hhmm")                  ? "start"
+                                                           : "end";
             note(std::format(
                 "Its times are taken for the {} of intervals of {} minutes; --stamp says otherwise.", stamp,
                 numberText(step_ / 60)));
@@ -160,6 +168,9 @@ private:
                 "+ (5.2788e-3 + 2.36e-5 * {1}) * {1}) + 1.092e-6 * {0})",
                 valueOf("pressure"),
                 std::format("sin(radians(coalesce({}, 45))) ** 2", valueOf("lat")).insert(0, "(") + ")");
+        if (const std::vector<double> place = parseNumbers(option("at"));
+            place.size() == 3 && !layout_.has("depth"))
+            return numberText(place[2]) + "::DOUBLE";
         const std::string units = layout_.has("depth") ? layout_.columns[layout_.find("depth")].units : "";
         const std::optional<double> factor = units.empty() ? 1 : conversionFactor(units, "m");
         if (!factor)
@@ -203,7 +214,7 @@ private:
         database_.run(std::format(R"(CREATE OR REPLACE TABLE records AS
             SELECT * EXCLUDE (stamp, spelled, is_utc, stamp_end), {} AS seconds, {} AS lon, {} AS lat, {} AS depth,
                    local_time(stamp, -{} / 3600 - CASE WHEN is_utc THEN 0 ELSE utc_offset END) AS time,
-                   CASE WHEN stamp IS NULL OR NOT stamp BETWEEN '1600-01-01' AND '2200-01-01' THEN
+                   CASE WHEN stamp IS NULL OR NOT stamp BETWEEN '1600-01-01' AND current_date + 3660 THEN
                         CASE WHEN coalesce({}) IS NULL THEN '!' ELSE coalesce(trim(spelled), '') END END AS unread
             FROM (SELECT {} FROM {}))",
                                   seconds, valueOf("lon"), valueOf("lat"), depthSql(), numberText(lead_),
@@ -234,6 +245,8 @@ private:
             throw Error("the record of " + time + " has no end, or ends before it starts",
                         "mend or remove that row");
         made_.rowCount = count("true");
+        made_.firstStamp = database_.number("SELECT epoch(min(local_time(time, utc_offset))) FROM records");
+        made_.lastStamp = database_.number("SELECT epoch(max(local_time(time, utc_offset))) FROM records");
         if (made_.rowCount == 0) throw Error("none of its rows has a time");
     }
 

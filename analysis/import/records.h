@@ -12,6 +12,8 @@ struct Decoded {
     bool hasPlaces = false;
     bool isNamedByFile = false;  // its platform
     double rowCount = 0;
+    double firstStamp = 0;
+    double lastStamp = 0;
     std::vector<std::string> notes;
 };
 

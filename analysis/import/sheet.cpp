@@ -63,6 +63,13 @@ void copyWorkbook(const std::string& path, Sheet& sheet) {
                                                       std::array<const char*, 2>{"HEADERS=DISABLE"}.data()));
     gdal.check(book && book->GetLayerCount() > 0, "it cannot be read as a workbook",
                "save it as .xlsx or .csv");
+    // GDAL would read its dates as four years earlier.
+    GByte* bytes = nullptr;
+    const std::string member = "/vsizip/{" + gdalPath(path) + "}/xl/workbook.xml";
+    const bool read = VSIIngestFile(nullptr, member.c_str(), &bytes, nullptr, 1 << 24) != 0;
+    const std::unique_ptr<char, decltype(&VSIFree)> settings(reinterpret_cast<char*>(bytes), VSIFree);
+    if (read && (contains(settings.get(), "date1904=\"1") || contains(settings.get(), "date1904=\"true")))
+        throw Error("its dates count from 1904", "save it as CSV");
     std::vector<OGRLayer*> pages;
     for (OGRLayer* page : book->GetLayers()) pages.push_back(page);
     std::ranges::stable_sort(pages, std::greater(), [](OGRLayer* page) { return page->GetFeatureCount(); });
@@ -155,7 +162,9 @@ void readHeadings(const std::function<bool(const std::string&)>& isKnown, Sheet&
                     "say which column has the time, as in --column 'When=time'");
     sheet.titles.assign(lines.begin(), lines.begin() + line);
     std::erase_if(sheet.titles, std::not_fn(isUtf8));
-    if (++line < lines.size() && isRowOfUnits(cellsOf(lines[line], sheet.separator))) {
+    ++line;
+    if (line < lines.size() && cellsOf(lines[line], sheet.separator).size() > 1 &&
+        isRowOfUnits(cellsOf(lines[line], sheet.separator))) {
         for (const std::string& cell : cellsOf(lines[line++], sheet.separator))
             sheet.units.push_back(unitsInCell(cell));
     }
@@ -204,7 +213,10 @@ Sheet readSheet(const std::string& path, const Vocabulary& vocabulary,
         Cells cells = cellsOf(line, sheet.separator);
         sheet.width = std::max<size_t>(
             sheet.width, line.size() - line.find_last_not_of(sheet.separator) - 1 + cells.size());
-        if (cells.empty() || isRemark(line) || cells == sheet.headings) continue;
+        if (cells.empty() ||
+            (isRemark(line) && (cells.size() == 1 || cells[0].find_first_not_of("# ") != 1)) ||
+            cells == sheet.headings)
+            continue;
         cells.resize(sheet.headings.size());
         sheet.sample.push_back(std::move(cells));
     }

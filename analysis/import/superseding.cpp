@@ -17,11 +17,12 @@ public:
     }
 
     void consider(const Batch& old) {
-        const bool isRevised = old.origin.key == batch_.origin.key;
+        const Origin &was = old.origin, &now = batch_.origin;
         const bool isOfSites = !batch_.has("measurements") && !batch_.has("positions");
-        const bool isWhole =
-            old.origin.sha256 == batch_.origin.sha256 ||
-            (isRevised && (claim_.replacesWholly || (isOfSites && old.origin.path == batch_.origin.path)));
+        const bool isRevised = was.key == now.key && (isOfSites || sharesPlatform(old));
+        const bool isCovered =
+            was.path == now.path && now.firstStamp <= was.firstStamp && now.lastStamp >= was.lastStamp;
+        const bool isWhole = was.sha256 == now.sha256 || (isRevised && (claim_.replacesWholly || isCovered));
         if (!isWhole && (isOfSites || old.last < batch_.first || old.first > batch_.last)) return;
         const auto isGone = [&](const std::string& table) {
             if (isWhole) return std::string("true");
@@ -29,9 +30,10 @@ public:
                 return std::format(
                     "EXISTS (FROM {} b WHERE {})", fresh(table),
                     table == "positions" ? "a.platform = b.platform AND a.time = b.time" : sameMeasurement());
-            return std::format("time BETWEEN {} AND {} AND ({} OR platform IN (FROM platforms))",
-                               sqlTime(batch_.first), sqlTime(batch_.last),
-                               old.origin.path == batch_.origin.path);
+            const std::string isOfItsKind =
+                table == "positions" ? "" : " AND variable IN (SELECT variable FROM " + fresh("days") + ")";
+            return std::format("time BETWEEN {} AND {} AND {}", sqlTime(batch_.first), sqlTime(batch_.last),
+                               was.path == now.path ? "true" : "platform IN (FROM platforms)" + isOfItsKind);
         };
         double gone = 0, all = 0;
         for (const std::string table : {"measurements", "positions"}) {
@@ -48,7 +50,7 @@ public:
             made_.notes.push_back("It repeats measurements of " + old.origin.path +
                                   ", and takes their place.");
         if (isRevised && gone < all)
-            made_.notes.push_back(
+            made_.notes.emplace_back(
                 "What the earlier file had at other times, or of other platforms, is kept; --replace drops "
                 "it.");
         for (const int version : old.correctedIn)
@@ -101,6 +103,11 @@ public:
     }
 
 private:
+    bool sharesPlatform(const Batch& old) const {
+        return countOf(std::format("(FROM {} WHERE platform IN (FROM platforms) LIMIT 1)",
+                                   stored(old.has("days") ? "days" : "positions", old))) > 0;
+    }
+
     double countOf(const std::string& table) const {
         return database_.number("SELECT count(*) FROM " + table);
     }

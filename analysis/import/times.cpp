@@ -32,17 +32,7 @@ public:
         : sheet_(sheet), layout_(layout), options_(options), database_(database), cells_(std::move(cells)) {}
 
     TimeReading read() const {
-        int date = -1, clock = -1;
-        for (int n = std::ssize(layout_.columns); n-- > 0;) {
-            if (layout_.columns[n].role == "time")
-                (matches(exampleOf(n), R"(^\d\d?:\d\d)") ? clock : date) = n;
-        }
-        // A date of its own and a full time may both be there.
-        for (int n = 0; n < std::ssize(layout_.columns) && date >= 0; ++n) {
-            if (layout_.columns[n].role == "time" && n != clock &&
-                exampleOf(n).size() > exampleOf(date).size() + 4)
-                date = n;
-        }
+        const auto [date, clock] = dateAndClock();
         const bool hasClock = layout_.has("hour") || layout_.has("hhmm");
         const bool hasParts =
             layout_.has("year") &&
@@ -51,7 +41,12 @@ public:
             throw Error("it has a time of day, but no date",
                         "add one, or name its column with --column 'HEADING=time'");
         TimeReading reading = hasParts ? fromParts() : fromColumn(date);
-        if (reading.unit == "day" && (clock >= 0 || hasClock)) {
+        const bool usesClock = reading.unit == "day" && (clock >= 0 || hasClock);
+        if (usesClock && !hasClock && !matches(exampleOf(clock), R"(^\d\d?:\d\d)"))
+            throw Error(
+                "its time of day '" + exampleOf(clock) + "' could be read in several ways",
+                "write it as 12:30, or give --column '" + layout_.columns[clock].heading + "=hhmm' or =hour");
+        if (usesClock) {
             reading.stamp += " + " + (hasClock ? clockOfParts() : clockOf(std::format("trim(c{})", clock)));
             reading.spelled =
                 std::format("concat_ws(' ', {}, c{})", reading.spelled,
@@ -66,17 +61,36 @@ public:
                 last.unit == "day" && date >= 0 &&
                 (sheet_.sample.size() < 2 || sheet_.sample[0][end] != sheet_.sample[1][date]);
         }
-        const auto saysUtc = [](const SheetColumn& column) {
-            return isOneOf(column.role, {"time", "hour", "hhmm"}) &&
-                   matches(column.heading + " " + column.units,
-                           "(^|[^a-z])(utc|gmt)([^-+a-z]|$)(?![-+])|^base_?date_?time");
-        };
-        if (isOneOf(layout_.network, {"socat", "mooring"}) || std::ranges::any_of(layout_.columns, saysUtc))
+        const int hour = std::max(layout_.find("hour"), layout_.find("hhmm"));
+        if (isOneOf(layout_.network, {"socat", "mooring"}) || (!hasParts && saysUtc(date)) ||
+            (usesClock && saysUtc(hasClock ? hour : clock)))
             reading.isUtc = "true";
         return reading;
     }
 
 private:
+    bool saysUtc(int column) const {
+        const SheetColumn& own = layout_.columns[column];
+        return matches(own.heading + " " + own.units,
+                       "(^|[^a-z])(utc|gmt)([^-+a-z]|$)(?![-+])|^base_?date_?time");
+    }
+
+    // The columns, or -1. Of several dates, one with a time of day is best, and then one in UTC.
+    std::pair<int, int> dateAndClock() const {
+        std::vector<int> dates, clocks;
+        for (int n = 0; n < std::ssize(layout_.columns); ++n) {
+            if (layout_.columns[n].role == "time")
+                (matches(exampleOf(n), R"(^\d\d?:\d\d)") ? clocks : dates).push_back(n);
+        }
+        const auto isShort = [&](int n) { return matches(exampleOf(n), R"(^(\d{1,6}|\d\d?[.,]\d+)$)"); };
+        std::ranges::stable_sort(dates, std::greater(), [&](int n) {
+            return std::tuple(!isShort(n), contains(exampleOf(n), ":") || matches(exampleOf(n), R"(^\d{10})"),
+                              saysUtc(n));
+        });
+        if (dates.size() > 1 && isShort(dates.back())) clocks.push_back(dates.back());
+        return {dates.empty() ? -1 : dates[0], clocks.empty() ? -1 : clocks[0]};
+    }
+
     // The longest of the first: a spreadsheet leaves midnight out.
     std::string exampleOf(int column) const {
         std::string longest;
@@ -151,6 +165,9 @@ private:
             return std::format("'%d-%b-{0}', '%d-%B-{0}', '%b-%d-{0}', '%B-%d-{0}', '%b-%Y', '%B-%Y'", year);
         if (matches(date, R"(^\d\d?\D\d{4}$)")) return "'%m-%Y'";
         if (!matches(date, R"(^\d\d?\D\d\d?\D\d\d)")) return "'%Y-%m-%d'";
+        if (year == "%y" && contains(date, "-") && !options_.contains("day-order"))
+            throw Error("in '" + date + "' the year may come first, or last",
+                        "write it with four digits, or give --day-order if it is last");
         return isDayFirst(column) ? "'%d-%m-" + year + "'" : "'%m-%d-" + year + "'";
     }
 

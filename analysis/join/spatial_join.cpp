@@ -111,9 +111,9 @@ struct SpatialJoin::State {
             for (int k = 1; k < side; ++k) index += at >= edges[k] ? 1 : 0;
             return index;
         };
-        std::vector<Partition> parts;
+        std::vector<Partition> parts(static_cast<size_t>(side) * side);
         for (int n = 0; n < side * side; ++n)
-            parts.push_back({{xs[n % side], ys[n / side], xs[n % side + 1], ys[n / side + 1]}});
+            parts[n].extent = {xs[n % side], ys[n / side], xs[n % side + 1], ys[n / side + 1]};
         const auto deal = [&](const Indices& indices, const std::vector<Extent>& extents,
                               Indices Partition::* into) {
             for (const uint32_t index : indices) {

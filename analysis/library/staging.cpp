@@ -27,6 +27,7 @@ std::vector<Period> periodsOf(const Database& database, const std::string& table
             unit, format));
         if (rowCount < leastRows * starts.rows.size()) continue;
         std::vector<Period> periods;
+        periods.reserve(starts.rows.size());
         for (const std::vector<Cell>& row : starts.rows)
             periods.push_back(
                 {std::get<std::string>(row[0]),

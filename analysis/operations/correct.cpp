@@ -93,6 +93,7 @@ Result correct(const std::string& folder, const Arguments& arguments) {
         throw Error("no measurement is of that kind and time", "see `fluxscope availability`");
     const std::map<std::string, std::string> changes = changesOf(inquiry, chosen);
     std::vector<std::string> replaced;
+    replaced.reserve(changes.size());
     for (const auto& [column, sql] : changes)
         replaced.push_back(std::format("CASE WHEN {0} THEN {1} ELSE {2} END AS {2}", chosen, sql, column));
     double count = 0;
@@ -110,14 +111,12 @@ Result correct(const std::string& folder, const Arguments& arguments) {
         count += found;
         version.dropped.push_back(batch.id);
         batch.correctedIn.push_back(static_cast<int>(library.versions().size() + 1));
-        // A track moves in time with all that was measured on it.
+        // A position moves in time if all that was measured there does.
         const auto positions = [&](const std::string& table) {
-            return !changes.contains("time") || arguments.has("var")
-                       ? "FROM " + table
-                       : std::format(
-                             "SELECT * REPLACE (CASE WHEN (platform, time) IN (SELECT (platform, time) FROM "
-                             "{} WHERE {}) THEN {} ELSE time END AS time) FROM {}",
-                             own, chosen, changes.at("time"), table);
+            if (!changes.contains("time")) return "FROM " + table;
+            return std::format(R"(SELECT * REPLACE (CASE WHEN (platform, time) IN
+                (SELECT (platform, time) FROM {} GROUP BY platform, time HAVING bool_and({})) THEN {} ELSE time END AS time) FROM {})",
+                               own, chosen, changes.at("time"), table);
         };
         version.added.push_back(stageChanged(
             batch,

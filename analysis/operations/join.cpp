@@ -172,6 +172,7 @@ private:
         const TemporaryFolder folder(std::filesystem::absolute(arguments_.text("output")).parent_path());
         std::ofstream out(folder / "rows.csv");
         std::vector<std::string> types;
+        types.reserve(heading.columns.size());
         for (const std::string& name : heading.columns)
             types.push_back(std::format("{}: '{}'", sqlText(name),
                                         name == "time"                                 ? "TIMESTAMP"

@@ -97,9 +97,11 @@ Result annual(const Inquiry& inquiry) {
          inquiry.database.texts("SELECT DISTINCT units FROM days WHERE " + inquiry.named()))
         carbon += std::format(" WHEN units = {} THEN {}", sqlText(units), carbonSql(units));
     Table table = inquiry.database.table(std::format(R"(
-        SELECT platform, year::VARCHAR AS period, step_name(step) AS step, CASE WHEN coverage = 1 AND count = times THEN carbon END AS carbon_gC_per_m2, coverage, count
-        FROM (SELECT platform, year, step, fsum({} END) AS carbon, count(*) AS count, count(DISTINCT time) AS times, sum(seconds) / (86400 * dayofyear(make_date(year, 12, 31))) AS coverage
-              FROM (SELECT *, year(local_time(time, utc_offset)) AS year, step_of(seconds) AS step FROM measurements WHERE {} AND (good IS NOT false OR quality IS NOT NULL)) GROUP BY platform, year, step)
+        SELECT platform, year::VARCHAR AS period, step_name(step) AS step, CASE WHEN coverage = 1 AND breaks = 0 THEN carbon END AS carbon_gC_per_m2, coverage, count
+        FROM (SELECT platform, year, step, fsum({} END) AS carbon, count(*) AS count, count_if(coalesce(epoch(time) <> last_end, false)) AS breaks, sum(seconds) / (86400 * dayofyear(make_date(year, 12, 31))) AS coverage
+              FROM (SELECT *, year(local_time(time, utc_offset)) AS year, step_of(seconds) AS step,
+                           lag(epoch(time) + seconds) OVER (PARTITION BY platform, year, step ORDER BY time) AS last_end
+                    FROM measurements WHERE {} AND (good IS NOT false OR quality IS NOT NULL)) GROUP BY platform, year, step)
         ORDER BY ALL)",
                                                      carbon, inquiry.ofMeasurements()));
     const auto gappy = std::ranges::count_if(
@@ -107,10 +109,11 @@ Result annual(const Inquiry& inquiry) {
     double best = 0;
     for (const std::vector<Cell>& row : table.rows) best = std::max(best, std::get<double>(row[4]));
     if (gappy == std::ssize(table.rows))
-        throw Error(
-            std::format("{} has no year that its records cover just once; the fullest is {}% covered",
-                        variable, numberText(100 * best, 4)),
-            "import a gap-filled series, since gaps fall mostly at night and a sum over them is biased");
+        throw Error(std::format("{} has no year that its records cover just once; the fullest is {}% covered",
+                                variable, numberText(100 * best, 4)),
+                    best >= 1 ? "correct the times of those that overlap"
+                              : "import a gap-filled series, since gaps fall mostly at night and a sum over "
+                                "them is biased");
     Result result = {
         table,
         "",

@@ -19,7 +19,7 @@
 namespace fluxscope {
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Heading, variable, heading, quantity, position)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Origin, key, path, sha256, options)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Origin, key, path, sha256, options, firstStamp, lastStamp)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Batch, id, origin, headings, correctedIn, hasPlaces, files, first, last,
                                    measurementCount)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Version, number, parent, branch, created, user, command, summary, added,
@@ -83,7 +83,7 @@ std::string made(const std::string& folder) {
     return folder + "/.lock";
 }
 
-const std::string& locked(const Descriptor& lock, const std::string& folder) {
+std::string locked(const Descriptor& lock, const std::string& folder) {
     while (flock(lock.number(), LOCK_EX | LOCK_NB) != 0) {
         lock.check(errno == EWOULDBLOCK);
         Progress{currentErrand.stop}.throwIfCancelled();

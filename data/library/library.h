@@ -25,6 +25,8 @@ struct Origin {
     std::string path;
     std::string sha256;
     std::map<std::string, std::string> options;  // of its import
+    double firstStamp = 0;                       // by the file's own clock, which no correction moves
+    double lastStamp = 0;
 };
 
 // The rows of one file, as they are after any corrections.

@@ -84,10 +84,11 @@ Overview overviewOf(const std::string& folder) {
 
     std::vector<Batch> batches = library.batchesOf(version), tracked;
     double count = 0;
-    for (auto batch = batches.rbegin(); batch != batches.rend(); ++batch) {
-        if (!batch->has("positions")) continue;
+    std::ranges::reverse(batches);
+    for (const Batch& batch : batches) {
+        if (!batch.has("positions")) continue;
         overview.lacksTracks = count > 1e8;
-        if (!overview.lacksTracks) tracked.push_back(*batch), count += batch->measurementCount;
+        if (!overview.lacksTracks) tracked.push_back(batch), count += batch.measurementCount;
     }
     std::map<std::string, std::vector<Path>> runs;
     addTracks(database, storedTable("positions", tracked, library.folder() + "/data"), runs);

@@ -118,6 +118,7 @@ std::vector<Series> dotsOf(const Plot& what, const Table& table) {
         range = {std::min({range.low, point.x(), point.y()}), std::max({range.high, point.x(), point.y()})};
     }
     std::vector<Series> dots;
+    dots.reserve(groups.size() + 1);
     const bool hasKey = groups.size() > 1 && groups.size() <= colours.size();
     for (const auto& [platform, points] : groups)
         dots.push_back({hasKey ? QString::fromStdString(platform) : "", points,

@@ -90,6 +90,14 @@ private slots:
             "2019-12-31T22:00:00,0,pH,8.1,1,true");
         row("spaces", "# A station\nyear month day hour co2\n2020 1  2 3   410.5\n",
             "2020-01-02T02:00:00,0,co2,410.5,,true");
+        row("error cell first", "TA,time UTC,RH\n#N/A,2020-06-13 13:00,21\n",
+            "2020-06-13T13:00:00,0,RH,21,,true");
+        row("local and utc", "datetime,datetime_utc,x\n2020-06-13 12:00,2020-06-13 17:00,1\n",
+            "2020-06-13T17:00:00,0,x,1,,true");
+        row("months as days", "TIMESTAMP,NEE_VUT_REF\n2012-02-01,2\n2012-03-01,-9999\n",
+            "2012-01-31T23:00:00,2505600,NEE_VUT_REF,2,g C m-2 d-1,true");
+        row("reddyproc in june", "Year,DoY,Hour,NEE\n1998,152,0,3\n1998,152,0.5,NA\n",
+            "1998-05-31T22:30:00,1800,NEE,3,,true");
         row("decimal year", "decimal_year,x\n2020.500,1\n", "2020-07-01T23:00:00,0,x,1,,true");
     }
 
@@ -189,6 +197,10 @@ private slots:
                   "UTF-8"},
                  {"When,x\n2010-01-01,1\n", "no row of headings"},
                  {"site,When,x\nA,2010-01-01,1\nA,2010-01-02,1\n", "no column of times"},
+                 {"date,time,x\n20200613,0030,1\n", "could be read in several ways"},
+                 {"time,half,x\n2020-06-13 01:00,PM,1\n", "half changes the meaning"},
+                 {"time,lat,ns,lon,x\n2020-06-13,30,S,4,1\n", "ns changes the meaning"},
+                 {"time,x\n13/06/58,1\n", "is not a time"},
                  {"", "no row of headings"}})
             CHECK_CONTAINS(shelf.faultOfImport(text), cause);
         CHECK_CONTAINS(shelf.faultOfImport(longTower(30) + "201001310000,201001310030,1,2,oops,4\n"),
@@ -329,11 +341,33 @@ private slots:
                        "may be another platform");
     }
 
+    void aFileThatGrowsOrIsSavedAnewDoublesAndUndoesNothing() {
+        const Shelf shelf;
+        const std::string file = textFile("time,x\n2010-01-01 12:00,1\n2010-01-01 13:00,2\n"),
+                          all = "SELECT hour(time), value FROM measurements ORDER BY ALL";
+        shelf.import(file, {{"utc-offset", "5"}, {"platform", "A"}});
+        shelf.ask("correct", {{"var", "x"}, {"shift", "-1"}});
+        writeFile(file, "time;x\n2010-01-01 12:00;1\n2010-01-01 13:00;2\n");
+        shelf.import(file);
+        QCOMPARE(shelf.sql(all), "6,1|7,2");
+        writeFile(file, readFile(file) + "2010-01-01 14:00;3\n");
+        shelf.import(file, {{"utc-offset", "-5"}});
+        QCOMPARE(shelf.sql(all), "17,1|18,2|19,3");
+        // Another station's download, and another variable of the first, under the same name.
+        writeFile(file, "time,x\n2010-01-01 11:00,8\n2010-01-01 15:00,9\n");
+        shelf.import(file, {{"platform", "B"}});
+        shelf.import(textFile("time,y\n2010-01-01 12:00,7\n"), {{"platform", "A"}});
+        QCOMPARE(shelf.sql(all), "16,8|17,1|17,7|18,2|19,3|20,9");
+    }
+
     void aNetworksNextVersionReplacesTheLast() {
         const Shelf shelf;
         shelf.import(textFile(longTower(3), "AMF_XX-Abc_BASE_HH_1-1.csv"), inUtc);
         shelf.import(textFile(longTower(2, 1), "AMF_XX-Abc_BASE_HH_2-1.csv"));
         QCOMPARE(shelf.sql("SELECT count(*), min(value) FROM measurements WHERE variable = 'FC'"), "96,2");
+        shelf.import(textFile("TIMESTAMP_START,TIMESTAMP_END,FC\n201101010000,201101010030,1\n",
+                              "AMF_XX-Abc_BASE_HH_2011-01.csv"));
+        QCOMPARE(shelf.sql("SELECT count(*) FROM measurements WHERE variable = 'FC'"), "97");
         // As sha256sum gives it.
         shelf.import(textFile("time,x\n2010-01-01T00:00Z,1\n"));
         QCOMPARE(cell<std::string>(shelf.ask("versions"), "sha256"),

@@ -34,6 +34,7 @@ double bytesRead() {
 
 std::string featureOf(const std::string& type, const std::vector<LonLat>& places) {
     std::vector<std::string> corners;
+    corners.reserve(places.size());
     for (const LonLat place : places) corners.push_back(std::format("[{},{}]", place.lon, place.lat));
     return std::format(
         "{{\"type\":\"Feature\",\"properties\":{{}},\"geometry\":{{\"type\":\"{}\",\"coordinates\":{}[{}]{}}}"

@@ -75,7 +75,7 @@ private slots:
         for (int n = 0; n < 400; ++n)
             cruises += std::format("{},{}Z,{},{},{}\n", n < 200 ? "Dongfanghong" : "Kexue",
                                    isoTime(Calendar::Standard, 1.2628e9 + 3600 * n), 123 + n % 200 / 40.0,
-                                   27 + n / 200 * 3 + std::sin(n / 9.0),
+                                   (n < 200 ? 27 : 30) + std::sin(n / 9.0),
                                    330 + n % 200 / 4.0 + 9 * std::sin(n * 0.3));
         shelf_.import(textFile(cruises));
         field_ = cellsOver({118, 24, 130, 34}, 0.25)

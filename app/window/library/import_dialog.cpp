@@ -128,10 +128,7 @@ private:
     void mean(const QString& heading, const QString& meaning) {
         std::map<std::string, std::string> meanings = meaningsIn(options());
         meanings[heading.toStdString()] = meaning.toStdString();
-        QStringList lines;
-        for (const auto& [each, own] : meanings)
-            lines << QString::fromStdString(std::format("{}={}", each, own));
-        set("column", lines.join('\n'));
+        set("column", QString::fromStdString(linesOfMeanings(meanings)));
         preview();
     }
 
