@@ -123,7 +123,7 @@ Job Draft::jobOf(const Invocation& invocation, const std::string& workspace) {
         std::string& output = there.arguments["output"];
         if (operation(there.operation).reads == Operation::Reads::Fields && operation(there.operation).plan &&
             there.operation != "pack")
-            fieldFormatOf(output);
+            fieldFormatOf(output.substr(output.rfind('/', output.size() - 2) + 1));  // by its name alone
         output = placedOutput(output);
         if (keepsOutput_ && !there.arguments.contains("append")) refuseIfThere(output);
     }

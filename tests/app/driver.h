@@ -7,9 +7,12 @@
 #include <QFileDialog>
 #include <QLineEdit>
 #include <QMimeData>
+#include <QTabWidget>
 #include <QTest>
 
+#include "app/window/analysis/analysis_tab.h"
 #include "app/window/main_window.h"
+#include "app/window/widgets/notice.h"
 #include "app/window/widgets/view_widget.h"
 
 namespace fluxscope::test {
@@ -98,6 +101,15 @@ public:
         }
         snapshot(&window, name);
         return studio().frame().image;
+    }
+
+    AnalysisTab* tab() { return static_cast<AnalysisTab*>(find<QTabWidget>("analyses")->currentWidget()); }
+
+    const Result& result() {
+        if (!QTest::qWaitFor([this] { return tab()->result() != nullptr; }, patienceMs))
+            throw std::runtime_error("there is no result: " +
+                                     tab()->findChild<Notice*>()->message().toStdString());
+        return *tab()->result();
     }
 
     Studio& studio() { return window.studio(); }

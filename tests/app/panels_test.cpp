@@ -80,15 +80,6 @@ struct Panels : Driver {
         settled();
     }
 
-    AnalysisTab* tab() { return static_cast<AnalysisTab*>(find<QTabWidget>("analyses")->currentWidget()); }
-
-    const Result& result() {
-        if (!QTest::qWaitFor([this] { return tab()->result() != nullptr; }, patienceMs))
-            throw std::runtime_error("there is no result: " +
-                                     tab()->findChild<Notice*>()->message().toStdString());
-        return *tab()->result();
-    }
-
     void fill(const QString& label, const QString& text) {
         auto* choice = qobject_cast<QComboBox*>(find(label, tab()));
         choice ? choice->setCurrentText(text) : type(label, text, tab());

@@ -71,6 +71,14 @@ private slots:
         QCOMPARE(differenceFromLocal(kind.toStdString(), world_, "work"), "");
     }
 
+    void anOutputMayStayOnTheHost() {
+        const std::string there = scratchPath(), local = scratchPath();
+        const Words anomaly = {"anomaly", world_, "--var", "sst", "-o"};
+        outputOf(anomaly + Words{"ssh://login" + there, "--on", "work", "--parts", "2"});
+        outputOf(anomaly + Words{local});
+        QCOMPARE(differenceOfFields(local, there), "");
+    }
+
     void aKilledPartAloneIsRetried() {
         before(std::format("echo $4 >> {0}; [ $4 = 2 ] && mkdir {0}.once && kill -9 $$", trace_));
         const std::string id = launched(budget_);

@@ -30,15 +30,6 @@ public:
         QCoreApplication::processEvents();  // it may not have been laid out yet
         QTest::mouseClick(find(name), Qt::LeftButton);
     }
-
-    AnalysisTab* tab() { return static_cast<AnalysisTab*>(find<QTabWidget>("analyses")->currentWidget()); }
-
-    const Result& result() {
-        if (!QTest::qWaitFor([this] { return tab()->result() != nullptr; }, patienceMs))
-            throw std::runtime_error("there is no result: " +
-                                     tab()->findChild<Notice*>()->message().toStdString());
-        return *tab()->result();
-    }
 };
 
 int pixelsNear(const QImage& image, QPoint point, const QImage& other) {
