@@ -15,7 +15,16 @@ matching '\.py$' | xargs -r ruff check --quiet
 matching '\.py$' | xargs -r ruff format --check --quiet
 matching '^resources/.*\.py$' | xargs -r mypy --strict --ignore-missing-imports --no-error-summary --cache-dir "$build/lint/mypy"
 matching '(^|/)run$|\.sh$' | xargs -r shellcheck --external-sources
-matching '\.cpp$' | xargs -r -n 1 -P "$(nproc)" clang-tidy -p "$build" --quiet
+
+# A third of clang-tidy's time would go to parsing the standard library, so that is parsed once. Sources
+# differ in their optimisation options, which the check of a precompiled header would object to.
+mkdir -p "$build/lint"
+printf '#include <%s>\n' algorithm chrono cmath filesystem format fstream functional map memory mutex numeric \
+    optional ranges set span string thread variant vector >"$build/lint/standard.h"
+clang++-22 -std=gnu++20 -O2 -DNDEBUG -fPIC -fpch-instantiate-templates -x c++-header \
+    "$build/lint/standard.h" -o "$build/lint/standard.pch"
+matching '\.cpp$' | xargs -r -n 1 -P "$(nproc)" clang-tidy -p "$build" --quiet \
+    --extra-arg={-include-pch,"$(realpath "$build/lint/standard.pch")",-Xclang,-fno-validate-pch}
 
 # A raw string can make moc overlook the test functions after it, which then never run.
 for file in $(matching '_test\.cpp$'); do
@@ -28,7 +37,7 @@ done
 # The compile commands of CUDA files are nvcc's, so these get clang's own. Its CUDA header wants one of
 # cuRAND's, of which nothing is used.
 cuda=$(echo .env/main/targets/*-linux)
-mkdir -p "$build/lint" && touch "$build/lint/curand_mtgp32_kernel.h"
+touch "$build/lint/curand_mtgp32_kernel.h"
 matching '\.cu$' | xargs -r -I FILE -P "$(nproc)" clang-tidy --quiet FILE -- -std=c++20 -I. -DFLUXSCOPE_HAS_CUDA \
     --cuda-host-only --cuda-path="$cuda" -nocudalib -Wno-unknown-cuda-version \
     -isystem "$cuda/include" -isystem "$cuda/include/cccl" -isystem "$build/lint"
