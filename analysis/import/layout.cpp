@@ -3,6 +3,7 @@
 #include <regex>
 #include <set>
 
+#include "analysis/library/observed_units.h"
 #include "data/core/error.h"
 #include "data/core/text.h"
 #include "data/table/cells.h"
@@ -33,8 +34,7 @@ std::string networkOf(const Sheet& sheet) {
 // A tower's name is the longest known base, what was done to it, and its position: TS_PI_F_1_2_1.
 void decodeTowerName(SheetColumn& column, const Vocabulary& vocabulary, const std::string& network) {
     static const std::regex position(R"(_(\d+_\d+_(?:\d+|a)|\d+)(?:_sd|_n)?$)");
-    static const std::regex count(R"(_(n|method|test|qc)(_|$))"),
-        spread(R"(_(sd|se|sigma|randunc|jointunc)(_|$))");
+    static const std::regex count(R"(_(n|method|test|qc)(_|$))"), spread(spreadPattern);
     const std::string name = plainName(column.name);
     size_t end = name.size();
     while (end != std::string::npos && !vocabulary.find(name.substr(0, end), network))

@@ -54,9 +54,11 @@ std::map<std::string, std::string> changesOf(const Inquiry& inquiry, const std::
             if (!conversion)
                 throw Error(std::format("'{}' cannot be converted to '{}'", from, arguments.text("units")),
                             "say what they are with --units-are, or give a --formula");
-            converted += std::format(" WHEN coalesce(units, '') = {} THEN {} * {}::DOUBLE + {}::DOUBLE",
-                                     sqlText(own), value, sqlText(numberText(conversion->factor)),
-                                     sqlText(numberText(conversion->offset)));
+            converted += std::format(
+                " WHEN coalesce(units, '') = {} THEN {} * {}::DOUBLE + "
+                "if(regexp_matches(lower(variable), {}), 0, {}::DOUBLE)",
+                sqlText(own), value, sqlText(numberText(conversion->factor)), sqlText(spreadPattern),
+                sqlText(numberText(conversion->offset)));
         }
         changes["value"] = converted + " END";
         changes["units"] = sqlText(arguments.text("units"));

@@ -142,6 +142,14 @@ private slots:
         QCOMPARE(cell(shelf.ask("rollup", {{"var", "RH"}, {"version", "2"}}), "max"), 140);
     }
 
+    void aSpreadConvertsWithNoOffset() {
+        const Shelf shelf = towerWith("TA,TA_SD", 1, [](double) { return "50,9"; });
+        for (const char* name : {"TA", "TA_SD"})
+            shelf.ask("correct", {{"var", name}, {"units-are", "degF"}, {"units", "degC"}});
+        QCOMPARE(shelf.sql("SELECT DISTINCT variable, round(value, 9) FROM measurements ORDER BY 1"),
+                 "TA,10|TA_SD,5");
+    }
+
     void aBranchIsPrivateAndATagStays() {
         const Shelf shelf = towerWith("CO2", 2, [](double) { return "400"; });
         const std::string last = "SELECT round(arg_max(value, time), 9) FROM measurements";
