@@ -24,11 +24,15 @@ Draft::Draft(const Cluster& cluster, Wishes wishes)
     home_ = host.at("home");
     job_.program = cluster.program.empty() ? host.at("program").get<std::string>() : cluster.program;
     const auto within = [&](const std::string& scratch) {
-        const std::string whole = scratch.starts_with("~/") ? home_ + scratch.substr(2) : scratch;
+        const std::string whole = underHostHome(scratch);
         return whole + (whole.ends_with('/') ? "" : "/") + job_.id;
     };
     job_.shelf = within(cluster.scratch);
     job_.folder = isInBucket(job_.shelf) ? within(Cluster().scratch) : job_.shelf;
+}
+
+std::string Draft::underHostHome(const std::string& path) const {
+    return path.starts_with("~/") ? home_ + path.substr(2) : path;
 }
 
 std::string Draft::onHost(const std::string& address) const {
@@ -40,8 +44,7 @@ std::string Draft::onHost(const std::string& address) const {
     if (host.empty() || SshTarget(Address(address)).host != SshTarget(Address("ssh://" + host)).host)
         throw Error(address + " is not on the host of the profile " + job_.cluster.name,
                     "choose a profile for that host, or copy it over");
-    const std::string path = farPathOf(Address(address));
-    return path.starts_with("~/") ? home_ + path.substr(2) : path;
+    return underHostHome(farPathOf(Address(address)));
 }
 
 void Draft::copy(const std::string& file) {

@@ -29,6 +29,7 @@ public:
     const Job& trial() const { return job_; }
 
 private:
+    std::string underHostHome(const std::string& path) const;
     std::string onHost(const std::string& address) const;
     std::string placedOutput(const std::string& output);
     void copy(const std::string& file);

@@ -12,6 +12,7 @@
 #include <fstream>
 #include <sstream>
 
+#include "data/core/atomic_file.h"
 #include "data/core/text.h"
 #include "data/core/user_folders.h"
 #include "data/remote/address.h"
@@ -39,9 +40,7 @@ void writeFile(const std::string& path, const std::string& text) {
     std::ofstream(path, std::ios::binary) << text;
 }
 
-std::string readFile(const std::string& path) {
-    return (std::stringstream() << std::ifstream(path, std::ios::binary).rdbuf()).str();
-}
+std::string readFile(const std::string& path) { return textIn(path).value_or(""); }
 
 void isolate(double patience) {
     static const QTemporaryDir home;
