@@ -9,12 +9,24 @@
 #include "data/core/text.h"
 #include "data/source/paths.h"
 #include "data/ssh/login.h"
-#include "data/write/field_file.h"
 #include "data/write/places.h"
 
 namespace fluxscope {
+namespace {
 
 namespace fs = std::filesystem;
+
+// Before the inputs are copied.
+void checkEnding(const std::string& output, const Operation& declared) {
+    const std::vector<std::string> endings = endingsOfOutput(declared);
+    if (!endings.empty() && std::ranges::none_of(endings, [&](const std::string& each) {
+            return lowerCase(output).ends_with(each);
+        }))
+        throw Error(output + " names no format that " + declared.name + " writes",
+                    "end it with " + endings[0]);
+}
+
+}  // namespace
 
 Draft::Draft(const Cluster& cluster, Wishes wishes)
     : job_{.id = randomName().substr(0, 8), .cluster = cluster, .partCount = wishes.partCount},
@@ -78,6 +90,14 @@ std::string Draft::placed(const std::string& path, bool isSure) {
     return job_.folder + "/inputs" + whole;
 }
 
+// The name of the working directory may hold what a glob, a formula or a list would take for its own signs.
+std::string Draft::placedAsTyped(const std::string& path, bool isSure) {
+    std::string whole = placed(path, isSure);
+    if (whole == path || isAddress(path) || path.starts_with('/') || contains(path, "../")) return whole;
+    job_.directory = (job_.cluster.host.empty() ? "" : job_.folder + "/inputs") + fs::current_path().string();
+    return path;
+}
+
 // The window has no dialog that asks before it replaces a file.
 void Draft::refuseIfThere(const std::string& output) const {
     if (!askDesk(job_.cluster, "files", {{"place", output}}).empty())
@@ -119,14 +139,12 @@ Job Draft::jobOf(const Invocation& invocation, const std::string& workspace) {
                                        [&](const FieldPtr& field) { return field->info().name == path; });
         };
         std::error_code error;
-        return placed(path, isSure || (path.find_first_of("./") == std::string::npos &&
-                                       fs::exists(path, error) && !isVariable()));
+        return placedAsTyped(path, isSure || (path.find_first_of("./") == std::string::npos &&
+                                              fs::exists(path, error) && !isVariable()));
     });
     if (there.arguments.contains("output")) {
         std::string& output = there.arguments["output"];
-        if (operation(there.operation).reads == Operation::Reads::Fields && operation(there.operation).plan &&
-            there.operation != "pack")
-            fieldFormatOf(output.substr(output.rfind('/', output.size() - 2) + 1));  // by its name alone
+        checkEnding(output, operation(there.operation));
         output = placedOutput(output);
         if (keepsOutput_ && !there.arguments.contains("append")) refuseIfThere(output);
     }

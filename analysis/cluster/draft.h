@@ -31,6 +31,7 @@ public:
 private:
     std::string underHostHome(const std::string& path) const;
     std::string onHost(const std::string& address) const;
+    std::string placedAsTyped(const std::string& path, bool isSure);
     std::string placedOutput(const std::string& output);
     void copy(const std::string& file);
     void refuseIfThere(const std::string& output) const;

@@ -8,7 +8,7 @@ namespace fluxscope {
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(SourceSpec, paths, overrides)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Invocation, operation, source, arguments, job, recordedAs)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Job, id, cluster, folder, shelf, attempt, startedAt, program, invocation,
-                                   workspace, partCount, copies, localOutput)
+                                   directory, workspace, partCount, copies, localOutput)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(JobStatus, state, partCount, partsDone, message)
 
 void to_json(Message& to, const Job& job) { to_json<Message>(to, job); }

@@ -17,6 +17,7 @@ struct Job {
 
     std::string program;    // on the nodes
     Invocation invocation;  // with the nodes' paths; it has no operation if the job only tests the cluster
+    std::string directory;  // where its relative paths start, if it has any
     std::string workspace;  // the text of one that stands for the source
     int partCount = -1;     // until it is chosen; with 0, the merge does all the work
 

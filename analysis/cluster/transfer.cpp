@@ -106,7 +106,10 @@ void refuseIfAmong(const std::string& output, std::span<const std::string> input
 void copyOutput(const Job& job, const std::string& destination, const Progress& progress) {
     const fs::path target = (fs::absolute(destination) / "").lexically_normal().parent_path();
     checkFolderOf(target);
-    refuseIfAmong(target, job.cluster.host.empty() ? job.invocation.source.paths : job.copies);
+    std::vector<std::string> inputs = job.copies;
+    for (const std::string& path : job.invocation.source.paths)
+        inputs.push_back(fs::path(job.directory) / path);
+    refuseIfAmong(target, inputs);
     if (const fs::path kind = (fs::path(job.output()) / "").parent_path().extension();
         !job.output().ends_with('/') && lowerCase(target.extension().string()) != lowerCase(kind.string()))
         throw Error("job " + job.id + " has made a " + kind.string() + " file", "end the name so");

@@ -90,8 +90,8 @@ Result tryDrawing() {
 
 Result merged(const Job& job, const Planner& planner, const Progress& progress) {
     if (job.invocation.operation.empty()) return tryDrawing();
-    const std::string identity = identityOf(job.invocation);
     const Staged staged(job);
+    const std::string identity = identityOf(job.invocation);
     const Spread spread = planner(staged.invocation, progress);
     Result result = job.partCount == 0 ? spread.whole(progress)
                                        : mergeParts(spread, identity, job.partCount, job.shelf, progress);
@@ -120,6 +120,10 @@ Job jobOnShelf(const std::string& shelf) {
 }
 
 Staged::Staged(const Job& job) : invocation(job.invocation) {
+    if (!job.directory.empty()) {
+        std::filesystem::create_directories(job.directory);
+        std::filesystem::current_path(job.directory);
+    }
     if (!job.workspace.empty()) {
         invocation.source.paths = {folder / "job.fluxscope"};
         writeTextAtomically(invocation.source.paths[0], job.workspace);
@@ -147,8 +151,8 @@ void work(const Job& job, const std::string& part, const Planner& planner, const
             putAt(job.shelf + "/result", frameOf({{"result", toMessage(result)}}));
             return removeAt(job.shelf + "/pieces");
         }
-        const std::string identity = identityOf(job.invocation);
         const Staged staged(job);
+        const std::string identity = identityOf(job.invocation);
         runPart(planner(staged.invocation, attendant.progress()), identity,
                 partFromText(std::format("{}/{}", part, job.partCount)), job.shelf, attendant.progress());
         attendant.say("Done.");

@@ -9,8 +9,8 @@ namespace fluxscope {
 
 Job jobOnShelf(const std::string& shelf);
 
-// The invocation as one process runs it: its workspace is a file, and what goes into a bucket is first
-// written here.
+// The invocation as one process runs it: in its directory, with its workspace as a file. What goes into a
+// bucket is first written here.
 struct Staged {
     explicit Staged(const Job& job);
 

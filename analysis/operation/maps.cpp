@@ -44,7 +44,8 @@ Parameter mapsOutputParameter() {
         .help =
             "Write the maps to CF NetCDF (.nc) or GeoTIFF (.tif), or their table to a .csv, .xlsx, .json or "
             ".txt file. "
-            "Default: the table, to standard output"};
+            "Default: the table, to standard output",
+        .choices = fieldEndings()};
 }
 
 Result cutToRegion(Result result, const Arguments& arguments) {

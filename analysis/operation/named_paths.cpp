@@ -12,8 +12,11 @@ std::string inFormula(const std::string& formula, const PathChange& change) {
         const size_t open = formula.find_first_of("\"'", from);
         const size_t close = open == std::string::npos ? open : formula.find(formula[open], open + 1);
         if (close == std::string::npos) return changed + formula.substr(from);
-        changed += formula.substr(from, open + 1 - from) +
-                   inReference(formula.substr(open + 1, close - open - 1), change) + formula[close];
+        const std::string name = inReference(formula.substr(open + 1, close - open - 1), change);
+        const char quote = !contains(name, {&formula[open], 1}) ? formula[open]
+                           : formula[open] == '"'               ? '\''
+                                                                : '"';
+        changed += formula.substr(from, open - from) + quote + name + quote;
         from = close + 1;
     }
     return changed;

@@ -88,6 +88,11 @@ bool mayWrite(const Operation& operation) {
     return std::ranges::count(operation.parameters, "output", &Parameter::name) > 0 && !onlyWrites(operation);
 }
 
+std::vector<std::string> endingsOfOutput(const Operation& operation) {
+    const auto output = std::ranges::find(operation.parameters, "output", &Parameter::name);
+    return output == operation.parameters.end() ? std::vector<std::string>() : output->choices;
+}
+
 Arguments Arguments::of(const Invocation& invocation) {
     Arguments arguments(operation(invocation.operation).parameters, invocation.arguments);
     arguments.command_ = invocation.recordedAs.empty() ? commandLine(invocation) : invocation.recordedAs;

@@ -48,9 +48,10 @@ struct Parameter {
     std::string unit;
     std::optional<double> least;
     std::optional<double> most;
-    std::vector<std::string> choices;
+    std::vector<std::string> choices;  // for a file to write, its endings, with the usual one first
     bool repeats = false;     // it may be given several times; its values are then kept one to a line
     bool isLastWord = false;  // on a command line, it may follow the source without its name
+    std::string alias;        // another name for it there, which is the usual one
 };
 
 // One use of an operation, as plain data: what a command line, a form or a workspace holds.
@@ -146,6 +147,8 @@ struct Operation {
 // Whether it writes a file and does nothing else, and whether it may write one in place of its table.
 bool onlyWrites(const Operation& operation);
 bool mayWrite(const Operation& operation);
+// Of the names of the files that it writes by itself, if they have any in particular.
+std::vector<std::string> endingsOfOutput(const Operation& operation);
 // Opening a workspace, or editing a form, must not write anything by itself.
 bool runsOnlyWhenAsked(const Operation& operation);
 

@@ -14,7 +14,8 @@ Parameter fieldOutputParameter() {
     return {.name = "output",
             .type = Parameter::Type::File,
             .help = "The file to write: CF NetCDF (.nc) or GeoTIFF (.tif)",
-            .required = true};
+            .required = true,
+            .choices = fieldEndings()};
 }
 
 std::vector<FieldPtr> chooseFields(const Source& source, const Arguments& arguments) {

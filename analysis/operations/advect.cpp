@@ -258,7 +258,8 @@ const Registration registration({
          {.name = "output",
           .type = Type::File,
           .help = "Write the paths as CF trajectories (.nc), or their table to a .csv, .json or .txt file. "
-                  "Default: the table, to standard output"}},
+                  "Default: the table, to standard output",
+          .choices = {".nc", ".nc4"}}},
     .plan = planAdvect,
 });
 

@@ -135,7 +135,8 @@ const Registration registration({
                    {.name = "output",
                     .type = Parameter::Type::File,
                     .help = "The store to write: a folder that ends in .zarr",
-                    .required = true}},
+                    .required = true,
+                    .choices = {".zarr", ".zarr/"}}},
     .plan = planPack,
 });
 

@@ -31,11 +31,13 @@ struct BlockShape {
     int steps = 1;
     int rows = 1;
     int columns = 1;
+    float cellsRead = 1;  // of the storage, for each cell of the field
 };
 
 // The attributes that operations look at, and that outputs keep. docs/data.md explains our own.
 inline constexpr std::array keptAttributes = {"flag_values",     "flag_meanings", "repeats",
-                                              "k_error_percent", "error_of",      "domain_of"};
+                                              "k_error_percent", "error_of",      "domain_of",
+                                              "contour_interval"};
 
 struct FieldInfo {
     std::string name;

@@ -55,9 +55,18 @@ std::vector<std::string> matchesOf(const std::string& path) {
     std::error_code error;
     if (fs::exists(path, error)) return {path};  // even if its name has brackets
 
+    // A folder that is there is meant as it is written.
+    fs::path folder = fs::path(path).parent_path();
+    while (folder.has_relative_path() && !fs::is_directory(folder, error)) folder = folder.parent_path();
+    std::string pattern;
+    for (size_t n = 0; const char letter : path)
+        pattern +=
+            std::string(n++ < folder.native().size() && contains("\\*?[{}", {&letter, 1}) ? 1 : 0, '\\') +
+            letter;
+
     glob_t found{};
     const std::unique_ptr<glob_t, decltype(&globfree)> owner(&found, globfree);
-    if (glob(path.c_str(), GLOB_NOSORT | GLOB_BRACE | GLOB_TILDE, nullptr, &found) != 0) {
+    if (glob(pattern.c_str(), GLOB_NOSORT | GLOB_BRACE | GLOB_TILDE, nullptr, &found) != 0) {
         throwNoFile(path);
     }
     std::vector<std::string> matches(found.gl_pathv, found.gl_pathv + found.gl_pathc);

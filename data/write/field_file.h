@@ -8,6 +8,8 @@ namespace fluxscope {
 
 enum class FieldFormat { Netcdf, GeoTiff };
 
+inline std::vector<std::string> fieldEndings() { return {".nc", ".nc4", ".tif", ".tiff"}; }
+
 // By the extension. Throws if it names neither, or if the folder is not there. Ask before long work.
 FieldFormat fieldFormatOf(const std::string& path);
 

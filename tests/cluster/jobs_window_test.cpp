@@ -183,6 +183,36 @@ private slots:
         QTRY_VERIFY(jobs.find<QTreeWidget>("jobs")->findItems(QString::fromStdString(job.id), {}).empty());
         QVERIFY(!fs::exists(job.folder));
     }
+
+    void aSiteIsPublishedHereAndByAJobAlike() {
+        Jobs jobs;
+        jobs.open(world_);
+        const auto fillIn = [&] {
+            jobs.choose("Publish for the web…");
+            jobs.type("Heading", "Our <sea>");
+            jobs.type("Cells", "16");
+            snapshot(jobs.find("publish"), "publish");
+        };
+        const std::string local = scratchPath("site");
+        fillIn();
+        jobs.click("Publish…");
+        jobs.saveAs(local);
+        QTRY_VERIFY_WITH_TIMEOUT(fs::exists(local + "/index.html"), 20'000);
+        fillIn();
+        jobs.click("Run on…", jobs.find("publish"));
+        jobs.click("Launch");
+        QDesktopServices::setUrlHandler("file", this, "showOnDesktop");
+        jobs.click("Open result");
+        QTRY_COMPARE(shown_.fileName(), "index.html");
+        QDesktopServices::unsetUrlHandler("file");
+        const std::string far = fs::path(shown_.toLocalFile().toStdString()).parent_path();
+        std::string all;
+        for (const PlacedFile& file : filesAt(local)) {
+            all += readFile(file.place);
+            QVERIFY(readFile(file.place) == readFile(far + file.place.substr(local.size())));
+        }
+        CHECK_CONTAINS(all, "Our ");
+    }
 };
 
 QTEST_MAIN(JobsWindowTest)

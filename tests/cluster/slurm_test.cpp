@@ -220,6 +220,26 @@ echo "${name%,*}|77_1|COMPLETED|None"; echo "${name%,*}|77_2|OUT_OF_MEMORY|None"
             QVERIFY(entry.path().filename() != "pwned");
     }
 
+    void theWorkingDirectoryMayHaveAnyName() {
+        const std::string folder = scratchPath("run [1] {a,b} \"it's\":\n*");
+        fs::create_directory(folder);
+        fs::copy_file(world_, folder + "/sea.nc");
+        writeFile(folder + "/bay.geojson",
+                  R"({"type": "Polygon", "coordinates": [[[122, 22], [130, 22], [126, 30], [122, 22]]]})");
+        const fs::path outer = fs::current_path();
+        fs::current_path(folder);
+        const Words words = {"calc",     "s*.nc",      "--expr", "x = sst * \"sea.nc:wind\"",
+                             "--region", "bay.geojson"};
+        for (const char* host : {"login", ""}) {
+            cluster_.host = host;
+            saveClusters({cluster_});
+            QCOMPARE(outputOf(words + Words{"--on", "work", "--parts", "2"}), outputOf(words));
+        }
+        fs::current_path(outer);
+        QCOMPARE(outputOf({"mean", folder + "/s*.nc", "--var", "sst", "--on", "work"}),
+                 outputOf({"mean", world_, "--var", "sst"}));
+    }
+
     void noInputIsOverwritten() {
         const std::string folder = scratchPath("real"), link = scratchPath("link");
         fs::create_directory(folder);

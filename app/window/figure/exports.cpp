@@ -42,12 +42,13 @@ void Exports::save(const QString& file, bool isOfPage) {
     });
 }
 
-void Exports::publishTo(const QString& folder) {
-    enqueue(folder, [workspace = studio_.document.workspace(), sources = studio_.pool.sources(),
-                     folder](const Progress& progress) {
-        const Arguments defaults(operation("publish").parameters, {{"output", folder.toStdString()}});
+void Exports::publish(const Invocation& invocation) {
+    const std::string folder = invocation.arguments.at("output");
+    enqueue(QString::fromStdString(folder), [=, workspace = studio_.document.workspace(),
+                                             sources = studio_.pool.sources()](const Progress& progress) {
         const std::vector<SourcePtr> open = whole(sources, progress);
-        return publish(siteOf(workspace, open, defaults, progress), folder.toStdString(), progress);
+        return fluxscope::publish(siteOf(workspace, open, Arguments::of(invocation), progress), folder,
+                                  progress);
     });
 }
 

@@ -19,7 +19,7 @@ public:
 
     // Each takes the workspace as it is now. The file's name says what kind it is.
     void save(const QString& file, bool isOfPage);
-    void publishTo(const QString& folder);
+    void publish(const Invocation& invocation);
 
     bool isBusy() const { return !queue_.empty(); }
 

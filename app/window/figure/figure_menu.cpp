@@ -9,6 +9,7 @@
 #include "app/window/figure/exports.h"
 #include "app/window/figure/figure_forms.h"
 #include "app/window/figure/figure_window.h"
+#include "app/window/figure/publish_dialog.h"
 #include "app/window/widgets/file_dialogs.h"
 #include "app/window/widgets/layouts.h"
 #include "data/core/text.h"
@@ -98,10 +99,8 @@ QWidget* fillFigureMenu(QMenu& menu, Studio& studio, Exports& exports) {
         remove->setEnabled(!studio.document.workspace().film.keyframes.empty());
     });
     menu.addSeparator();
-    menu.addAction("Publish for the web…", window, [=, &exports] {
-        askWhereToSave(window, "Name a new folder for the site", "Folder (*)",
-                       [&exports](const QString& folder) { exports.publishTo(folder); });
-    });
+    menu.addAction("Publish for the web…", window,
+                   [=, &studio, &exports] { showPublishDialog(studio, exports, window); });
     return figure;
 }
 

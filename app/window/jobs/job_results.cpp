@@ -45,8 +45,8 @@ void showOnDesktop(const Job& job, JobBoard& jobs) {
         [job, copy](const Progress& progress) {
             if (!fs::exists(copy)) copyOutput(job, copy, progress);
         },
-        [copy, &jobs] {
-            if (!QDesktopServices::openUrl(QUrl::fromLocalFile(QString::fromStdString(copy))))
+        [copy, page = job.invocation.operation == "publish" ? "/index.html" : "", &jobs] {
+            if (!QDesktopServices::openUrl(QUrl::fromLocalFile(QString::fromStdString(copy + page))))
                 Q_EMIT jobs.failed(Error("no program of this desktop opens " + copy, "use Save a copy…"));
         });
 }

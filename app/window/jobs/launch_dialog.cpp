@@ -14,6 +14,7 @@
 #include "app/window/widgets/layouts.h"
 #include "app/window/widgets/notice.h"
 #include "app/workspace/workspace_job.h"
+#include "data/core/text.h"
 
 namespace fluxscope {
 namespace {
@@ -21,10 +22,9 @@ namespace {
 std::string usualOutputOf(const Invocation& invocation) {
     if (invocation.arguments.contains("output")) return invocation.arguments.at("output");
     const Operation& declared = operation(invocation.operation);
-    if (declared.name == "advect" || declared.reads != Operation::Reads::Fields ||
-        !(mayWrite(declared) || onlyWrites(declared)))
-        return "";
-    return declared.name == "pack" ? "packed.zarr" : declared.name + ".nc";
+    const std::vector<std::string> endings = endingsOfOutput(declared);
+    // Paths are shown from their table.
+    return endings.empty() || declared.name == "advect" ? "" : join(split(declared.name), "_") + endings[0];
 }
 
 class LaunchDialog : public QDialog {
