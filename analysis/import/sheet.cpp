@@ -1,13 +1,12 @@
 #include "analysis/import/sheet.h"
 
-#include <gdal_priv.h>
-#include <ogrsf_frmts.h>
+#include <cpl_string.h>
 
 #include <fstream>
 
+#include "analysis/import/workbook_rows.h"
 #include "data/core/error.h"
 #include "data/core/text.h"
-#include "data/gdal/gdal_setup.h"
 #include "data/netcdf/feature_table.h"
 #include "data/source/formats.h"
 #include "data/table/cells.h"
@@ -49,41 +48,9 @@ private:
     std::ofstream out_;
 };
 
-std::string cellOf(const OGRFeature& row, int column) {
-    if (row.GetFieldDefnRef(column)->GetType() != OFTReal || !row.IsFieldSetAndNotNull(column))
-        return row.GetFieldAsString(column);
-    return numberText(row.GetFieldAsDouble(column));
-}
-
 void copyWorkbook(const std::string& path, Sheet& sheet) {
-    const GdalScope gdal;
-
-    const GDALDatasetUniquePtr book(GDALDataset::Open(gdalPath(path).c_str(), GDAL_OF_VECTOR,
-                                                      std::array<const char*, 2>{"XLSX"}.data(),
-                                                      std::array<const char*, 2>{"HEADERS=DISABLE"}.data()));
-    gdal.check(book && book->GetLayerCount() > 0, "it cannot be read as a workbook",
-               "save it as .xlsx or .csv");
-    // GDAL would read its dates as four years earlier.
-    GByte* bytes = nullptr;
-    const std::string member = "/vsizip/{" + gdalPath(path) + "}/xl/workbook.xml";
-    const bool read = VSIIngestFile(nullptr, member.c_str(), &bytes, nullptr, 1 << 24) != 0;
-    const std::unique_ptr<char, decltype(&VSIFree)> settings(reinterpret_cast<char*>(bytes), VSIFree);
-    if (read && (contains(settings.get(), "date1904=\"1") || contains(settings.get(), "date1904=\"true")))
-        throw Error("its dates count from 1904", "save it as CSV");
-    std::vector<OGRLayer*> pages;
-    for (OGRLayer* page : book->GetLayers()) pages.push_back(page);
-    std::ranges::stable_sort(pages, std::greater(), [](OGRLayer* page) { return page->GetFeatureCount(); });
-    for (OGRLayer* other : std::span(pages).subspan(1)) {
-        if (other->GetFeatureCount() > 0)
-            sheet.notes.push_back(std::string("Only its longest sheet is read, and not '") +
-                                  other->GetName() + "'.");
-    }
     Copy copy(sheet);
-    for (const auto& row : *pages[0]) {
-        Cells cells(row->GetFieldCount());
-        for (int n = 0; std::string& cell : cells) cell = cellOf(*row, n++);
-        copy.add(cells);
-    }
+    sheet.notes = readWorkbook(path, [&](const Cells& cells) { copy.add(cells); });
     copy.finish();
 }
 

@@ -155,6 +155,28 @@ private slots:
                  "2010-01-01T00:00:00,0.3,1800");
     }
 
+    void timesThatDriftInAWorkbookAreRounded() {
+        const auto imported = [](int count, double stepSeconds) {
+            const std::string path = scratchPath("drift.xlsx");
+            Table table = {{"time", "TA"}};
+            for (int n = 0; n < count; ++n) {
+                const long ms = std::lround(n * stepSeconds * 1e3);
+                table.rows.push_back({std::format("2010/01/{:02} {:02}:{:02}:{:06.3f}", 1 + ms / 86'400'000,
+                                                  ms / 3'600'000 % 24, ms / 60'000 % 60, ms % 60'000 / 1e3),
+                                      1.0});
+            }
+            writeWorkbook(path, table, "");
+            const Shelf shelf;
+            shelf.import(path, inUtc);
+            return shelf.sql(
+                "SELECT count(DISTINCT time), count_if(epoch_ms(time) % 1800000 = 0), max(time) FROM "
+                "measurements");
+        };
+        QCOMPARE(imported(49, 1799.9999), "49,49,2010-01-02T00:00:00");
+        QCOMPARE(imported(961, 1799.999), "961,961,2010-01-21T00:00:00");
+        QCOMPARE(imported(402, 0.05), "402,1,2010-01-01T00:00:20.05");
+    }
+
     void anyNumbersComeBackInAnySpelling() {
         QVERIFY(holds([] {
             static int cases = 0;
