@@ -98,7 +98,7 @@ void readOddNumbers(const Database& database, const std::string& table, const La
     }
 }
 
-// DuckDB would make a join of each IN.
+// DuckDB would make a join of each IN, and compares doubles slowly, so the usual cases come first.
 std::string presentSql(const std::string& number, const SheetColumn& column, const ImportOptions& options) {
     std::vector<std::string> marks = {"-6999"};  // AmeriFlux's level 2 has it for what was not reported
     for (const double mark : missingNumbers) marks.push_back(numberText(mark));
@@ -110,8 +110,8 @@ std::string presentSql(const std::string& number, const SheetColumn& column, con
             others += std::format(" AND {} <> {}", number, numberText(*parseNumber(word)));
     }
     return std::format(
-        "CASE WHEN {0} < 1e30 AND ({0} > -999 OR ({0} > -1e30 AND NOT list_contains([{1}]::DOUBLE[], "
-        "{0}))){2} THEN {0} END",
+        "CASE WHEN abs({0}) < 999{2} THEN {0} WHEN {0} = -9999 THEN NULL WHEN abs({0}) < 1e30{2} AND NOT "
+        "list_contains([{1}]::DOUBLE[], {0}) THEN {0} END",
         number, join(marks), others);
 }
 

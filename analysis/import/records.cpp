@@ -179,7 +179,8 @@ private:
     }
 
     void load(const std::string& offset, bool isTyped) {
-        std::vector<std::string> read, kept, filled = {"NULL"};
+        std::vector<std::string> read, kept, filled = {"NULL"},
+                                             spent = {"stamp", "spelled", "is_utc", "stamp_end"};
         std::vector<size_t> odd;
         for (size_t n = 0; n < layout_.columns.size(); ++n) {
             const SheetColumn& column = layout_.columns[n];
@@ -193,6 +194,7 @@ private:
             kept.push_back(std::format(
                 "{} AS v{}",
                 isText ? std::format("n{}", n) : presentSql(std::format("n{}", n), column, options_), n));
+            if (isOneOf(column.role, {"lon", "lat", "depth"})) spent.push_back(std::format("v{}", n));
             if (!isText) filled.push_back(std::format("v{}", n));
         }
         const std::string seconds = layout_.has("seconds") ? "coalesce(" + valueOf("seconds") + ", 0)"
@@ -212,13 +214,13 @@ private:
             readOddNumbers(database_, cells, layout_, odd, options_);
         }
         database_.run(std::format(R"(CREATE OR REPLACE TABLE records AS
-            SELECT * EXCLUDE (stamp, spelled, is_utc, stamp_end), {} AS seconds, {} AS lon, {} AS lat, {} AS depth,
+            SELECT * EXCLUDE ({}), {} AS seconds, {} AS lon, {} AS lat, {} AS depth,
                    local_time(stamp, -{} / 3600 - CASE WHEN is_utc THEN 0 ELSE utc_offset END) AS time,
                    CASE WHEN stamp IS NULL OR NOT stamp BETWEEN '1600-01-01' AND current_date + 3660 THEN
                         CASE WHEN coalesce({}) IS NULL THEN '!' ELSE coalesce(trim(spelled), '') END END AS unread
             FROM (SELECT {} FROM {}))",
-                                  seconds, valueOf("lon"), valueOf("lat"), depthSql(), numberText(lead_),
-                                  join(filled), join(kept), cells));
+                                  join(spent), seconds, valueOf("lon"), valueOf("lat"), depthSql(),
+                                  numberText(lead_), join(filled), join(kept), cells));
         database_.run("DROP TABLE IF EXISTS cells");
     }
 
@@ -245,8 +247,14 @@ private:
             throw Error("the record of " + time + " has no end, or ends before it starts",
                         "mend or remove that row");
         made_.rowCount = count("true");
-        made_.firstStamp = database_.number("SELECT epoch(min(local_time(time, utc_offset))) FROM records");
-        made_.lastStamp = database_.number("SELECT epoch(max(local_time(time, utc_offset))) FROM records");
+        const std::vector<Cell> ends =
+            database_
+                .table(
+                    "SELECT epoch(min(local_time(first, utc_offset))), epoch(max(local_time(last, "
+                    "utc_offset))) FROM "
+                    "(SELECT utc_offset, min(time) AS first, max(time) AS last FROM records GROUP BY ALL)")
+                .rows[0];
+        made_.firstStamp = std::get<double>(ends[0]), made_.lastStamp = std::get<double>(ends[1]);
         if (made_.rowCount == 0) throw Error("none of its rows has a time");
     }
 
@@ -255,8 +263,9 @@ private:
         if (!made_.hasPlaces) return;
         if (count("lon = 181 AND lat = 91") > 0)
             database_.run("UPDATE records SET lon = NULL, lat = NULL WHERE lon = 181 AND lat = 91");
-        for (const std::string& place : database_.texts(
-                 "SELECT concat(lon, ', ', lat) FROM records WHERE abs(lat) > 90 OR abs(lon) > 360 LIMIT 1"))
+        for (const std::string& place :
+             database_.texts("SELECT concat(lon, ', ', lat) FROM records WHERE lat > 90 OR lat < -90 OR lon "
+                             "> 360 OR lon < -360 LIMIT 1"))
             throw Error(place + " is not a longitude and a latitude",
                         "give them in decimal degrees, and check that they are not swapped");
         for (const auto& [role, side] : {std::pair("lon", "w(est)?"), {"lat", "s(outh)?"}}) {
@@ -288,7 +297,7 @@ private:
         return std::format("({} IS NULL OR {})", flag, rule);
     }
 
-    std::string selectionOf(size_t index, double seconds) const {
+    Measured measuredIn(size_t index, double seconds) const {
         const SheetColumn& column = layout_.columns[index];
         std::vector<std::string> flags, conditions = {"true"};
         for (size_t n = 0; n < layout_.columns.size(); ++n) {
@@ -299,19 +308,15 @@ private:
             conditions.push_back(isGood(std::format("v{}", n)));
         }
         const bool isLong = layout_.has("variable") && plainName(column.name) == "value";
-        return std::format(
-            "SELECT platform, time, lon, lat, depth, {} AS variable, v{} AS value, {} AS units, {} AS "
-            "quality, {} AS good, seconds, utc_offset FROM @ WHERE v{} IS NOT NULL{}",
-            isLong ? "coalesce(trim(" + valueOf("variable") + "), 'value')" : sqlText(column.name), index,
-            isLong && layout_.has("units")
-                ? "trim(" + valueOf("units") + ")"
-                : "nullif(" + sqlText(unitsAtStep(column, layout_.network, seconds)) + ", '')",
-            flags.empty() ? "NULL::DOUBLE" : flags[0], join(conditions, " AND "), index,
-            isLong ? " ORDER BY variable, rowid" : "");
+        return {isLong ? Label{"coalesce(nullif(trim(" + valueOf("variable") + "), ''), 'value')", true}
+                       : Label{column.name},
+                isLong && layout_.has("units") ? Label{"trim(" + valueOf("units") + ")", true}
+                                               : Label{unitsAtStep(column, layout_.network, seconds)},
+                std::format("v{}", index), flags.empty() ? "NULL" : flags[0], join(conditions, " AND ")};
     }
 
     void describeVariables() {
-        std::vector<std::string> counts = {"median(seconds)"}, selections;
+        std::vector<std::string> counts = {layout_.network == "fluxnet" ? "median(seconds)" : "0"};
         for (size_t n = 0; n < layout_.columns.size(); ++n)
             counts.push_back(layout_.columns[n].isVariable() ? std::format("count(v{})", n) : "0");
         const std::vector<Cell> found = database_.table("SELECT " + join(counts) + " FROM records").rows[0];
@@ -320,25 +325,19 @@ private:
             if (std::get<double>(found[n + 1]) == 0) continue;
             made_.tables.measurementCount += std::get<double>(found[n + 1]);
             made_.headings.push_back({column.name, column.heading, column.quantity, column.position});
-            selections.push_back(selectionOf(n, std::get<double>(found[0])));
+            made_.tables.series.push_back(measuredIn(n, std::get<double>(found[0])));
         }
-        if (selections.empty() && !made_.hasPlaces) throw Error("it has no column with a value");
+        if (made_.tables.series.empty() && !made_.hasPlaces) throw Error("it has no column with a value");
         if (layout_.has("flag") && contains(isGood("flag"), "NULL::BOOLEAN"))
             note("It does not say which of its flags are good; --good-flags does.");
         made_.tables.records = "records";
         made_.tables.measurementCount = std::max(made_.tables.measurementCount, made_.rowCount);
-        if (selections.empty()) return;
-        made_.tables.measurements = [selections](const std::string& records) {
-            std::vector<std::string> all = selections;
-            for (std::string& each : all) each.replace(each.rfind('@'), 1, records);
-            return all;
-        };
     }
 
     // Text that hardly changes for a platform, such as a vessel's name, describes it.
     void keepSiteData() {
         database_.run("CREATE TABLE site_rows AS FROM " + storedTable("sites", {}, ""));
-        database_.run("CREATE TABLE platforms AS SELECT DISTINCT platform FROM records");
+        database_.run("CREATE VIEW platforms AS SELECT DISTINCT platform FROM records");
         std::vector<std::string> lost;
         for (size_t n = 0; n < layout_.columns.size(); ++n) {
             if (layout_.columns[n].role != "text") continue;
@@ -366,9 +365,10 @@ private:
              place.empty() ? firstMatch(sheet_.titles, R"(Latitude: *(-?\d+\.\d+))") : place[1]}};
         for (const auto& [attribute, value] : stated) {
             if (!value.empty() && !made_.hasPlaces)
-                database_.run(std::format(
-                    "INSERT INTO site_rows SELECT platform, '{}', {}, NULL, NULL, '' FROM platforms",
-                    attribute, sqlText(value)));
+                database_.run(
+                    std::format("INSERT INTO site_rows SELECT platform, '{}', {}, NULL, NULL, '' FROM "
+                                "platforms",
+                                attribute, sqlText(value)));
         }
         made_.tables.sites = "FROM site_rows";
     }

@@ -1,147 +1,166 @@
 #include "analysis/library/staging.h"
 
+#include <cmath>
 #include <format>
-#include <mutex>
+#include <set>
 
+#include "analysis/library/slice_files.h"
 #include "data/core/atomic_file.h"
 #include "data/core/text.h"
 #include "data/device/parallel.h"
+#include "data/time/time_axis.h"
 
 namespace fluxscope {
 namespace {
 
-struct Period {
-    std::string name;
-    std::string filter;
+// The records of one day in UTC.
+struct Day {
+    int number = 0;
+    double count = 0;
+    double firstRow = 0;
+    double lastRow = 0;
 };
 
-// The shortest periods that make files of a fair size. A station's rows are in order of time, so a query
-// skips within its files; a track's are in order of place, so only its files tell times apart.
-std::vector<Period> periodsOf(const Database& database, const std::string& table, double rowCount,
-                              bool moves) {
-    const double leastRows = moves ? 2e4 : 4e5;
-    database.run("CREATE OR REPLACE TABLE dates AS SELECT DISTINCT time::DATE AS day FROM " + table);
-    for (const auto& [unit, format] : {std::pair("day", "%Y-%m-%d"), {"month", "%Y-%m"}, {"year", "%Y"}}) {
-        const Table starts = database.table(std::format(
-            "SELECT DISTINCT strftime(day, '{1}'), date_trunc('{0}', day)::TIMESTAMP FROM dates ORDER BY 2",
-            unit, format));
-        if (rowCount < leastRows * starts.rows.size()) continue;
-        std::vector<Period> periods;
-        periods.reserve(starts.rows.size());
-        for (const std::vector<Cell>& row : starts.rows)
-            periods.push_back(
-                {std::get<std::string>(row[0]),
-                 std::format("time >= TIMESTAMP '{1}' AND time < TIMESTAMP '{1}' + INTERVAL 1 {0}", unit,
-                             std::get<std::string>(row[1]))});
-        return periods;
-    }
-    return {{database.texts("SELECT format('{}_{}', year(min(day)), year(max(day))) FROM dates")[0], "true"}};
+struct Survey {
+    std::vector<Day> days;
+    Interval times = {INFINITY, -INFINITY};
+    bool moves = false;
+};
+
+Survey surveyOf(const Database& database, const std::string& table) {
+    Survey survey;
+    std::set<double> lon, lat;
+    database.stream(
+        "SELECT epoch(day) / 86400, n, first, last, epoch(since), epoch(until), west, east, south, north "
+        "FROM (SELECT time::DATE AS day, count(*) AS n, "
+        "min(rowid) AS first, max(rowid) AS last, min(time) AS since, max(time) AS until, min(lon) AS west, "
+        "max(lon) AS east, min(lat) AS south, max(lat) AS north FROM " +
+            table + " GROUP BY ALL) ORDER BY day",
+        [&](const Rows& rows) {
+            for (size_t row = 0; row < rows.size(); ++row) {
+                const auto cell = [&](int column) { return rows.number(column, row); };
+                survey.days.push_back({static_cast<int>(cell(0)), cell(1), cell(2), cell(3)});
+                survey.times = {std::min(survey.times.begin, cell(4)), cell(5)};
+                if (!std::isnan(cell(6) + cell(8)))
+                    lon.insert({cell(6), cell(7)}), lat.insert({cell(8), cell(9)});
+            }
+        });
+    survey.moves = lon.size() > 1 || lat.size() > 1;
+    return survey;
 }
 
-class Stager {
-public:
-    Stager(Batch& batch, const Database& database, const LibraryWriter& library)
-        : batch_(batch), database_(database), library_(library) {}
-
-    void write(const std::string& table, const std::string& query, const std::string& period = {},
-               size_t number = 0) {
-        const std::string file = period.empty()
-                                     ? table + ".parquet"
-                                     : std::format("{}/period={}/{:03}.parquet", table, period, number);
-        const std::filesystem::path path = library_.stagingOf(batch_) + "/" + file;
-        create_directories(path.parent_path());
-        database_.run(
-            std::format("COPY (SELECT {} FROM ({})) TO {} (FORMAT parquet, COMPRESSION zstd, "
-                        "COMPRESSION_LEVEL -1, DICTIONARY_SIZE_LIMIT 4096, "
-                        "WRITE_BLOOM_FILTER false, USE_TMP_FILE false)",
-                        columnsOfTable(table), query, sqlText(path)));
-        if (database_.number(
-                std::format("SELECT count(*) FROM read_parquet({})", sqlText(withoutPatterns(path)))) == 0)
-            return void(std::filesystem::remove(path));
-        const std::scoped_lock lock(mutex_);
-        std::vector<std::string>& files = batch_.files[table];
-        files.insert(std::ranges::upper_bound(files, file), file);
+// The shortest periods that make files of a fair size.
+std::vector<Period> periodsOf(const Survey& survey, double rowCount) {
+    const auto nameOf = [](const Day& day, size_t letters) {
+        return isoTime(Calendar::ProlepticGregorian, day.number * secondsPerDay).substr(0, letters);
+    };
+    for (const size_t letters : {10, 7, 4}) {
+        std::vector<Period> periods;
+        const double most = rowCount / (survey.moves ? 2e4 : 4e5);
+        for (auto day = survey.days.begin(); day != survey.days.end() && periods.size() <= most; ++day) {
+            if (periods.empty() || periods.back().name != nameOf(*day, letters))
+                periods.push_back({nameOf(*day, letters), day->number});
+        }
+        if (periods.size() <= most) return periods;
     }
+    return {
+        {nameOf(survey.days.front(), 4) + "_" + nameOf(survey.days.back(), 4), survey.days.front().number}};
+}
 
-    // Sorted by place, for each period.
-    void inPeriods(const std::string& table, double rowCount,
-                   const std::function<void(const std::string& sorted, const std::string& period)>& take) {
-        const bool moves =
-            batch_.hasPlaces &&
-            database_.number("SELECT min(lon) < max(lon) OR min(lat) < max(lat) FROM " + table) > 0;
-        const std::vector<Period> periods = periodsOf(database_, table, rowCount, moves);
-        const bool isInOrder =
-            !moves &&
-            database_.number(std::format("SELECT min(platform) = max(platform) FROM {}", table)) > 0 &&
-            database_.number(std::format(
-                "SELECT count(*) FROM (SELECT time < lag(time) OVER () AS falls FROM {}) WHERE falls",
-                table)) == 0;
-        parallelEach(periods.size(), [&](int n) {
-            const std::string sorted = std::format("period{}", n);
-            database_.run(std::format(
-                "CREATE TABLE {} AS FROM {} WHERE {} {}", sorted, table, periods[n].filter,
-                moves       ? "ORDER BY (place_key(lon, lat) << 31) + (epoch_ms(time) // 1000 & 2147483647)"
-                : isInOrder ? ""
-                            : "ORDER BY platform, time"));
-            take(sorted, periods[n].name);
-            database_.run("DROP TABLE " + sorted);
-        });
+// Runs of days, which end with a period where they can. A day that has too many rows is split.
+std::vector<SliceOrder> slicesOf(const SliceOrder& all, std::span<const Day> days) {
+    const double usualRows = std::max(4e6 / (all.series.size() + 6), 1e4);
+    std::vector<SliceOrder> slices;
+    for (size_t first = 0, end = 0; first < days.size(); first = end) {
+        Day run = days[first];
+        for (end = first + 1; end < days.size(); ++end) {
+            const bool startsPeriod =
+                std::ranges::binary_search(all.periods, days[end].number, {}, &Period::firstDay);
+            if (run.count + days[end].count > (startsPeriod ? 0.5 : 1.5) * usualRows) break;
+            run = {run.number, run.count + days[end].count, std::min(run.firstRow, days[end].firstRow),
+                   std::max(run.lastRow, days[end].lastRow)};
+        }
+        const int parts = std::max(static_cast<int>(std::round(run.count / usualRows)), 1);
+        for (int part = 0; part < parts; ++part) {
+            const auto rowAt = [&](int n) {
+                return std::llround(std::lerp(run.firstRow, run.lastRow + 1, 1.0 * n / parts));
+            };
+            SliceOrder& slice = slices.emplace_back(all);
+            slice.firstDay = run.number, slice.lastDay = days[end - 1].number,
+            slice.number = std::ssize(slices) - 1;
+            slice.mostRows = static_cast<size_t>(std::ceil(run.count / parts)) + 1;
+            slice.from +=
+                std::format(" WHERE time >= {} AND time < {} AND rowid >= {} AND rowid < {}",
+                            sqlTime(slice.firstDay * secondsPerDay),
+                            sqlTime((slice.lastDay + 1) * secondsPerDay), rowAt(part), rowAt(part + 1));
+        }
     }
+    return slices;
+}
 
-    std::string staged(const std::string& table) const {
-        return storedTable(table, {&batch_, 1}, library_.staging());
+// Returns the times of the table, which `all` names.
+Interval writeSlices(Batch& batch, SliceOrder all, double measurementCount, const Database& database) {
+    const Survey survey = surveyOf(database, all.from);
+    if (survey.days.empty()) return survey.times;
+    const std::vector<Period> periods = periodsOf(survey, measurementCount);
+    all.periods = periods;
+    all.moves = survey.moves;
+    const std::vector<SliceOrder> slices = slicesOf(all, survey.days);
+    std::vector<decltype(batch.files)> files(slices.size());
+    parallelEach(slices.size(), [&](int n) { files[n] = writeSlice(slices[n], database); });
+    for (const auto& each : files) {
+        for (const auto& [table, own] : each) std::ranges::copy(own, std::back_inserter(batch.files[table]));
     }
+    return survey.times;
+}
 
-private:
-    Batch& batch_;
-    const Database& database_;
-    const LibraryWriter& library_;
-    std::mutex mutex_;
-};
+void writeQuery(Batch& batch, const std::string& table, const std::string& file, const std::string& query,
+                const Database& database, const std::string& folder) {
+    if (std::isnan(database.number("SELECT 1 FROM (" + query + ")"))) return;
+    database.run(
+        std::format("COPY (SELECT {} FROM ({}) ORDER BY ALL) TO {} (FORMAT parquet, COMPRESSION zstd, "
+                    "USE_TMP_FILE false)",
+                    columnsOfTable(table), query, sqlText(folder + "/" + file)));
+    batch.files[table].push_back(file);
+}
+
+void mergeEdges(Batch& batch, const Database& database, const LibraryWriter& library) {
+    if (!batch.has("edges")) return;
+    writeQuery(batch, "days", "days/edges.parquet",
+               "SELECT platform, day, variable, units, step, good, sum(n) AS n, sum(total ORDER BY total) AS "
+               "total, min(minimum) AS minimum, max(maximum) AS maximum FROM " +
+                   storedTable("edges", {&batch, 1}, library.staging()) + " GROUP BY ALL",
+               database, library.stagingOf(batch));
+    batch.files.erase("edges");
+    std::filesystem::remove_all(library.stagingOf(batch) + "/edges");
+}
 
 }  // namespace
 
 void stage(Batch& batch, const BatchTables& tables, const Database& database, const LibraryWriter& library) {
     batch.id = randomName();
     batch.files.clear();
-    std::filesystem::create_directory(library.stagingOf(batch));
-    Stager stager(batch, database, library);
-    if (!tables.sites.empty()) stager.write("sites", tables.sites + " ORDER BY ALL");
+    const std::string folder = library.stagingOf(batch);
+    std::filesystem::create_directory(folder);
+    if (!tables.sites.empty()) writeQuery(batch, "sites", "sites.parquet", tables.sites, database, folder);
     if (tables.records.empty()) return;
-    stager.inPeriods(
-        tables.records, tables.measurementCount, [&](const std::string& sorted, const std::string& period) {
-            // DuckDB writes one query on all cores, but a union on one, and in much memory if it is long.
-            const std::vector<std::string> all =
-                tables.measurements ? tables.measurements(sorted) : std::vector<std::string>();
-            const size_t together = database.number("SELECT count(*) FROM " + sorted) > 2e5 ? 1 : 40;
-            for (size_t first = 0; first < all.size(); first += together)
-                stager.write("measurements",
-                             "(" +
-                                 join(std::span(all).subspan(first, std::min(together, all.size() - first)),
-                                      ") UNION ALL (") +
-                                 ")",
-                             period, first);
-            if (batch.hasPlaces && tables.positions.empty())
-                stager.write("positions", "FROM " + sorted + " WHERE lon + lat IS NOT NULL", period);
-        });
+    Interval times = writeSlices(batch,
+                                 {.from = tables.records,
+                                  .series = tables.series,
+                                  .hasPositions = batch.hasPlaces && tables.positions.empty(),
+                                  .folder = folder},
+                                 tables.measurementCount, database);
     if (!tables.positions.empty()) {
         database.run("CREATE OR REPLACE TABLE places AS " + tables.positions);
-        stager.inPeriods("places", tables.measurementCount,
-                         [&](const std::string& sorted, const std::string& period) {
-                             stager.write("positions", "FROM " + sorted, period);
-                         });
+        const Interval own = writeSlices(batch, {.from = "places", .hasPositions = true, .folder = folder},
+                                         tables.measurementCount, database);
+        times = {std::min(times.begin, own.begin), std::max(times.end, own.end)};
     }
-    stager.write("days", std::format(R"(
-        SELECT platform, local_time(time, utc_offset)::DATE AS day, variable, units, step_of(seconds) AS step, good, count(*) AS n,
-               sum(value) AS total, min(value) AS minimum, max(value) AS maximum
-        FROM {} GROUP BY ALL ORDER BY variable, platform, day)",
-                                     stager.staged("measurements")));
-    batch.measurementCount = database.number("SELECT coalesce(sum(n), 0) FROM " + stager.staged("days"));
-    const std::string times =
-        std::format("(SELECT time FROM {} UNION ALL SELECT time FROM {})", tables.records,
-                    tables.positions.empty() ? tables.records : "places");
-    batch.first = database.number("SELECT coalesce(epoch(min(time)), 0) FROM " + times);
-    batch.last = database.number("SELECT coalesce(epoch(max(time)), 0) FROM " + times);
+    mergeEdges(batch, database, library);
+    batch.measurementCount = database.number("SELECT coalesce(sum(n), 0) FROM " +
+                                             storedTable("days", {&batch, 1}, library.staging()));
+    std::tie(batch.first, batch.last) =
+        times.begin <= times.end ? std::pair(times.begin, times.end) : std::pair(0.0, 0.0);
 }
 
 Batch stageChanged(Batch batch, const QueryChange& measurements, const QueryChange& positions,
@@ -152,10 +171,7 @@ Batch stageChanged(Batch batch, const QueryChange& measurements, const QueryChan
     database.run("CREATE OR REPLACE TABLE changed AS " + measurements(own("measurements")));
     const BatchTables tables = {.records = "changed",
                                 .measurementCount = batch.measurementCount,
-                                .measurements =
-                                    [](const std::string& sorted) {
-                                        return std::vector{"FROM " + sorted + " ORDER BY variable, rowid"};
-                                    },
+                                .series = {{{"variable", true}, {"units", true}, "value", "quality", "good"}},
                                 .positions = positions(own("positions")),
                                 .sites = "FROM " + own("sites")};
     stage(batch, tables, database, library);

@@ -5,15 +5,28 @@
 
 namespace fluxscope {
 
+// Plain text, or SQL that gives one for each record.
+struct Label {
+    std::string text;
+    bool isSql = false;
+};
+
+// What a record measures. The last three are SQL, and a record whose value is NULL measures nothing.
+struct Measured {
+    Label variable;
+    Label units;
+    std::string value;
+    std::string quality;
+    std::string good;
+};
+
 // Each query has the columns of its table, in any order. One that is empty, or gives no rows, leaves no file.
 struct BatchTables {
-    // The name of a table with the columns platform, time, lon and lat, and about how many measurements it
-    // gives.
+    // The name of a table with the columns platform, time, lon, lat, depth, seconds and utc_offset, and about
+    // how many measurements it gives.
     std::string records;
     double measurementCount = 0;
-    // Of those of its rows that are in the table that is named. They are to be by variable, and else in that
-    // order.
-    std::function<std::vector<std::string>(const std::string& records)> measurements;
+    std::vector<Measured> series;
     std::string positions;  // empty if they are the records that have a place
     std::string sites;
 };

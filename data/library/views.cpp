@@ -76,6 +76,17 @@ std::string columnsOfTable(const std::string& table) {
     return join(columns);
 }
 
+std::vector<parquet::Column> parquetColumnsOf(const std::string& table) {
+    using enum parquet::Type;
+    static const std::map<std::string, parquet::Type> types = {{"BOOLEAN", Boolean}, {"DATE", Date},
+                                                               {"BIGINT", Integer},  {"TIMESTAMP", Timestamp},
+                                                               {"DOUBLE", Double},   {"VARCHAR", Text}};
+    std::vector<parquet::Column> columns;
+    for (const std::string& column : split(schemas.at(table), ","))
+        columns.push_back({split(column)[0], types.at(split(column)[1])});
+    return columns;
+}
+
 std::string storedTable(const std::string& table, std::span<const Batch> batches, const std::string& within) {
     std::vector<std::string> paths;
     for (const Batch& batch : batches) {
@@ -99,13 +110,7 @@ void defineMacros(const Database& database) {
           "THEN 31557600 ELSE seconds END",
           "step_name(step) AS CASE step WHEN 0 THEN 'instant' WHEN 3600 THEN 'hour' WHEN 86400 THEN 'day' "
           "WHEN 604800 THEN 'week' "
-          "WHEN 2629800 THEN 'month' WHEN 31557600 THEN 'year' ELSE format('{:g} min', step / 60) END",
-          "spread_bits(x, shift, mask) AS (x | (x << shift)) & mask",
-          "even_bits(x) AS spread_bits(spread_bits(spread_bits(spread_bits(least(x, 65535)::BIGINT, 8, "
-          "16711935), 4, 252645135), 2, 858993459), 1, 1431655765)",
-          // Morton's order, in cells of about 600 m.
-          "place_key(lon, lat) AS even_bits(floor((lon + 180) * 65536 / 360)) | (even_bits(floor((lat + 90) "
-          "* 65536 / 180)) << 1)"})
+          "WHEN 2629800 THEN 'month' WHEN 31557600 THEN 'year' ELSE format('{:g} min', step / 60) END"})
         database.run(std::string("CREATE MACRO ") + macro);
 }
 

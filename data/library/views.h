@@ -3,11 +3,13 @@
 
 #include "data/library/library.h"
 #include "data/sql/database.h"
+#include "data/write/parquet.h"
 
 namespace fluxscope {
 
 // The columns of a table as it is stored: measurements, positions, days or sites.
 std::string columnsOfTable(const std::string& table);
+std::vector<parquet::Column> parquetColumnsOf(const std::string& table);
 
 // That table of the batches, for a FROM. Each lies in the folder `within`.
 std::string storedTable(const std::string& table, std::span<const Batch> batches, const std::string& within);

@@ -107,6 +107,13 @@ double Rows::number(size_t column, size_t row) const {
     return isNull(own, row) ? NAN : static_cast<const double*>(own.buffers[1])[row];
 }
 
+void Rows::numbers(size_t column, std::span<double> all) const {
+    const ArrowArray& own = *array_.children[column];
+    std::copy_n(static_cast<const double*>(own.buffers[1]), all.size(), all.begin());
+    for (size_t row = 0; row < all.size() && own.null_count != 0; ++row)
+        all[row] = isNull(own, row) ? NAN : all[row];
+}
+
 std::string_view Rows::text(size_t column, size_t row) const {
     const ArrowArray& own = *array_.children[column];
     const auto* ends = static_cast<const int32_t*>(own.buffers[1]);

@@ -18,7 +18,8 @@ public:
     Rows(const ArrowArray& array, const std::vector<bool>& isNumber) : array_(array), isNumber_(isNumber) {}
 
     size_t size() const;
-    double number(size_t column, size_t row) const;          // NaN for NULL
+    double number(size_t column, size_t row) const;  // NaN for NULL
+    void numbers(size_t column, std::span<double> all) const;
     std::string_view text(size_t column, size_t row) const;  // empty for NULL
     std::vector<Cell> cells(size_t row) const;
 
