@@ -41,6 +41,7 @@ dependencies:
   - openssl
   - geos
   - libduckdb=1.5  # has no headers, so it is reached through ADBC
+  - duckdb-extension-httpfs  # for pixel tables in a bucket
   - libadbc-driver-manager
   # Computing
   - libhwy=1.4

@@ -1,5 +1,6 @@
 set(uses fluxscope_data nlohmann_json::nlohmann_json fluxscope_analysis_kernels)
 fluxscope_library(analysis FOLDERS operation inputs sums chemistry statistics water advection remote cluster library import join
+  regrid tsunami ingest
   PUBLIC ${uses} PRIVATE hwy::hwy hwy::hwy_contrib  imported::crypto imported::gdal imported::geos)
 
 

@@ -15,6 +15,6 @@ function(fluxscope_tests)
   endforeach()
 endfunction()
 
-foreach(folder support data analysis cli remote kernels render app cluster library benchmarks)
+foreach(folder support data analysis cli remote kernels render app cluster library archive benchmarks)
   add_subdirectory(${folder})
 endforeach()

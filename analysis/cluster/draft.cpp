@@ -5,6 +5,7 @@
 #include "analysis/cluster/desk.h"
 #include "analysis/cluster/transfer.h"
 #include "analysis/operation/named_paths.h"
+#include "data/archive/archive.h"
 #include "data/core/atomic_file.h"
 #include "data/core/text.h"
 #include "data/source/paths.h"
@@ -61,6 +62,7 @@ std::string Draft::onHost(const std::string& address) const {
 
 void Draft::copy(const std::string& file) {
     for (const PlacedFile& each : filesAt(file)) copies_.insert(each.place);
+    if (const std::optional<Archive> archive = Archive::at(file)) copies_.insert(archive->markPlace());
     const std::string extension = lowerCase(fs::path(file).extension().string());
     if (!isOneOf(extension, {".shp", ".tif", ".tiff"})) return;
     const std::string stem = file.substr(0, file.size() - extension.size());
@@ -82,7 +84,7 @@ std::string Draft::placed(const std::string& path, bool isSure) {
     std::string whole =
         contains(path, "../") ? fs::weakly_canonical(fs::absolute(path)).string() : absolutePath(path);
     if (job_.cluster.host.empty()) return whole;
-    for (const std::string& file : fs::is_regular_file(whole, error) || isLibrary(whole)
+    for (const std::string& file : fs::is_regular_file(whole, error) || isLibrary(whole) || Archive::at(whole)
                                        ? std::vector{whole}
                                        : expandPaths({&whole, 1}))
         copy(absolutePath(file));
@@ -146,7 +148,8 @@ Job Draft::jobOf(const Invocation& invocation, const std::string& workspace) {
         std::string& output = there.arguments["output"];
         checkEnding(output, operation(there.operation));
         output = placedOutput(output);
-        if (keepsOutput_ && !there.arguments.contains("append")) refuseIfThere(output);
+        if (keepsOutput_ && !there.arguments.contains("append") && !addsToOutput(operation(there.operation)))
+            refuseIfThere(output);
     }
     if (there.arguments.contains("append") &&
         (!job_.localOutput.empty() || isInBucket(there.arguments["output"])))

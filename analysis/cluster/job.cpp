@@ -1,7 +1,9 @@
 #include "analysis/cluster/job.h"
 
 #include "analysis/cluster/slurm.h"
+#include "analysis/operation/named_paths.h"
 #include "data/core/text.h"
+#include "data/write/places.h"
 
 namespace fluxscope {
 
@@ -15,6 +17,10 @@ void to_json(Message& to, const Job& job) { to_json<Message>(to, job); }
 void from_json(const Message& from, Job& job) { from_json<Message>(from, job); }
 void to_json(Message& to, const JobStatus& status) { to_json<Message>(to, status); }
 void from_json(const Message& from, JobStatus& status) { from_json<Message>(from, status); }
+
+bool Job::uploadsOutput() const {
+    return isInBucket(output()) && !addsToOutput(operation(invocation.operation));
+}
 
 std::string JobStatus::word() const {
     return std::array{"unsent", "submitting", "queued", "running", "done", "failed", "cancelled"}.at(

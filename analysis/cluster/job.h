@@ -32,6 +32,8 @@ struct Job {
     std::string output() const {
         return invocation.arguments.contains("output") ? invocation.arguments.at("output") : "";
     }
+    // Then it is written on the node, and uploaded by the merge.
+    bool uploadsOutput() const;
     bool draws() const { return !invocation.operation.empty() && !operation(invocation.operation).plan; }
 
     // Only what it takes to find it.

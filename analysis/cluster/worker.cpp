@@ -95,7 +95,7 @@ Result merged(const Job& job, const Planner& planner, const Progress& progress) 
     const Spread spread = planner(staged.invocation, progress);
     Result result = job.partCount == 0 ? spread.whole(progress)
                                        : mergeParts(spread, identity, job.partCount, job.shelf, progress);
-    if (!isInBucket(job.output())) return result;
+    if (!job.uploadsOutput()) return result;
     const std::string path = staged.invocation.arguments.at("output");
     upload(withoutLastSlash(path), withoutLastSlash(job.output()));
     for (std::string& note : result.notes) {
@@ -129,7 +129,7 @@ Staged::Staged(const Job& job) : invocation(job.invocation) {
         writeTextAtomically(invocation.source.paths[0], job.workspace);
     }
     const std::string output = job.output();
-    if (isInBucket(output))
+    if (job.uploadsOutput())
         invocation.arguments["output"] = folder / output.substr(withoutLastSlash(output).rfind('/') + 1);
 }
 

@@ -62,6 +62,10 @@ void changePaths(const Operation& operation, std::map<std::string, std::string>&
     }
 }
 
+bool addsToOutput(const Operation& operation) {
+    return std::ranges::count(operation.parameters, "into", &Parameter::alias) > 0;
+}
+
 void changeInputs(Invocation& invocation, const PathChange& change) {
     auto output = invocation.arguments.extract("output");
     changePaths(invocation.source, change);

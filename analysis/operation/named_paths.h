@@ -16,6 +16,9 @@ void changePaths(SourceSpec& source, const PathChange& change);
 void changePaths(const Operation& operation, std::map<std::string, std::string>& arguments,
                  const PathChange& change);
 
+// Whether its output is a place that it adds --into, from any of its parts, and not a file that it replaces.
+bool addsToOutput(const Operation& operation);
+
 // All but its output.
 void changeInputs(Invocation& invocation, const PathChange& change);
 

@@ -5,8 +5,10 @@
 #include <mutex>
 #include <nlohmann/json.hpp>
 
+#include "analysis/operation/named_paths.h"
 #include "analysis/operation/spread.h"
 #include "analysis/remote/far_run.h"
+#include "data/archive/archive.h"
 #include "data/core/atomic_file.h"
 #include "data/core/text.h"
 #include "data/device/errand.h"
@@ -105,7 +107,8 @@ SourcePtr openSourceOf(const Invocation& invocation, const Progress& progress) {
     const Operation::Reads reads = operation(invocation.operation).reads;
     const std::vector<std::string>& paths = invocation.source.paths;
     if (reads == Operation::Reads::Library && !isAddress(paths.at(0)) &&
-        (paths.size() != 1 || !isLibrary(paths[0])))
+        (paths.size() != 1 ||
+         !(isLibrary(paths[0]) || (invocation.operation == "sql" && Archive::at(paths[0])))))
         throw Error(join(paths, " ") + " is not a library",
                     "make one with `fluxscope import FILE --into FOLDER`");
     return reads == Operation::Reads::Files || (reads == Operation::Reads::Library && !isAddress(paths[0]))
@@ -129,7 +132,8 @@ Plan planOf(const Invocation& invocation, const SourcePtr& source) {
     if (declared.reads == Operation::Reads::Fields && source->library)
         throw Error(source->spec.paths[0] + " is a library, and " + declared.name + " needs a field",
                     "see rollup, series and sql");
-    if (const std::string output = arguments.text("output"); isAddress(output)) checkFolderOf(output);
+    if (const std::string output = arguments.text("output"); isAddress(output) && !addsToOutput(declared))
+        checkFolderOf(output);
     if (invocation.source.overrides == source->spec.overrides)
         return withNoteOnSeas(declared.plan(source, arguments), arguments);
     // It may have more of them, for the files of its inputs.

@@ -77,7 +77,7 @@ void writeCsv(const Table& table, std::ostream& out) {
 }
 
 std::string commandLine(const Invocation& invocation) {
-    std::vector<std::string> words{"fluxscope", shellWord(invocation.operation)};
+    std::vector<std::string> words{"fluxscope", invocation.operation};
     for (const std::string& path : invocation.source.paths) {
         words.push_back(shellWord(path.starts_with('-') ? "./" + path : withoutSecrets(path)));
     }
@@ -91,7 +91,7 @@ std::string commandLine(const Invocation& invocation) {
                                          ? value.find('=') + 1
                                          : 0;
                 words.insert(words.end(),
-                             {"--" + parameter.name,
+                             {"--" + (parameter.alias.empty() ? parameter.name : parameter.alias),
                               shellWord(value.substr(0, label) + withoutSecrets(value.substr(label)))});
             }
         } else if (given->second == "true") {

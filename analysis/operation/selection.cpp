@@ -144,7 +144,7 @@ double bytesToRead(std::span<const FieldPtr> fields) {
     double bytes = 0;
     for (const FieldPtr& field : fields)
         bytes += 1.0 * sizeof(float) * field->info().stepCount() * field->info().levelCount() *
-                 field->info().grid->cellCount();
+                 field->info().grid->cellCount() * field->info().block.cellsRead;
     return bytes;
 }
 

@@ -145,7 +145,10 @@ Spread spreadFields(const std::vector<FieldPtr>& fields,
             made[n] = std::make_shared<PiecedField>(fields[n]->info(), n, layout, pieces);
         return finish(made, progress);
     };
-    return {static_cast<int>(layout->pieces.size()), run, merge, 32};
+    const double cellsRead =
+        fields[0]->info().block.cellsRead * layout->groups[0].boxes[0].size() * layout->pieces[0].boxes.count;
+    return {static_cast<int>(layout->pieces.size()), run, merge,
+            static_cast<int>(std::clamp(0x1p30 / cellsRead, 1.0, 32.0))};
 }
 
 Plan planCells(const CellPass& pass, double bytesToRead) {

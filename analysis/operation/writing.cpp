@@ -13,7 +13,7 @@ namespace fluxscope {
 Parameter fieldOutputParameter() {
     return {.name = "output",
             .type = Parameter::Type::File,
-            .help = "The file to write: CF NetCDF (.nc) or GeoTIFF (.tif)",
+            .help = "The file to write: CF NetCDF (.nc), GeoTIFF (.tif) or XYZ text (.xyz)",
             .required = true,
             .choices = fieldEndings()};
 }

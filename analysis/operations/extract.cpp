@@ -33,7 +33,7 @@ private:
 };
 
 Plan planExtract(const SourcePtr& source, const Arguments& arguments) {
-    const bool maps = fieldFormatOf(arguments.text("output")) == FieldFormat::GeoTiff;
+    const bool maps = fieldFormatOf(arguments.text("output")) != FieldFormat::Netcdf;
     const auto depthM = arguments.numberIfGiven("depth");
     std::vector<FieldPtr> fields = chooseFields(*source, arguments);
     Excerpts excerpts(arguments.region());

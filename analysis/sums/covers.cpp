@@ -3,6 +3,7 @@
 #include "data/core/text.h"
 #include "data/device/errand.h"
 #include "data/grid/shape.h"
+#include "data/write/grid_cut.h"
 
 namespace fluxscope {
 namespace {
@@ -17,26 +18,25 @@ Covers::Covers(const FieldInfo& field, std::vector<Region> regions, std::span<co
     : isWholeGrid_(regions.empty()) {
     if (regions.empty()) regions = {everywhere()};
     const Grid& grid = *field.grid;
-    const std::span<const double> areas = grid.cellAreasM2();
-    const size_t nx = grid.nx();
     int west = grid.nx(), east = 0, south = grid.ny(), north = 0;
     for (const Region& region : regions) {
         if (currentErrand.stop.stop_requested()) throw Cancelled();
+        const std::shared_ptr<const GridCut> cut = cutAround(grid, region);
+        const Grid& near = cut ? *cut->grid : grid;
+        const std::span<const double> areas = near.cellAreasM2();
         // The shares become areas, and move down over the cells that are left out.
-        Cover cover = {region.name, region.shape, {}, region.coveredFractions(grid)};
+        Cover cover = {region.name, region.shape, {}, region.coveredFractions(near)};
         std::vector<double>& values = cover.areasM2;
         size_t kept = 0;
-        for (int j = 0; j < grid.ny(); ++j) {
-            for (int i = 0; i < nx; ++i) {
-                const size_t cell = j * nx + i;
+        for (size_t cell = 0, row = 0, nx = near.nx(), ny = near.ny(); row < ny; ++row) {
+            for (size_t column = 0; column < nx; ++column, ++cell) {
                 if (!(values[cell] > 0)) continue;
+                const int j = row + (cut ? cut->rows.first : 0), i = cut ? cut->columns[column] : column;
                 if (cover.runs.empty() || cover.runs.back().row != j || cover.runs.back().columns.end() != i)
                     cover.runs.push_back({j, {i, 0}, kept});
                 ++cover.runs.back().columns.count;
-                values[kept++] = values[cell] * areas[cell] *
-                                 (scale.empty()     ? 1
-                                  : scale[cell] > 0 ? scale[cell]
-                                                    : 0);
+                const float factor = scale.empty() ? 1 : scale[static_cast<size_t>(j) * grid.nx() + i];
+                values[kept++] = values[cell] * areas[cell] * (factor > 0 ? factor : 0);
             }
         }
         values.resize(kept);

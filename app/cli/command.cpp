@@ -195,7 +195,12 @@ Command parseCommand(int argc, const char* const* argv) {
     app.require_subcommand(0, 1);
     addOptions(app, windowOperation());
     for (const Operation& each : operations()) {
-        addOptions(*app.add_subcommand(each.name, each.summary)->subcommand_fallthrough(false), each);
+        CLI::App* own = &app;
+        for (const std::string& word : split(each.name)) {
+            if (own != &app) own->require_subcommand(1);
+            own = own->add_subcommand(word, each.summary)->subcommand_fallthrough(false);
+        }
+        addOptions(*own, each);
     }
 
     const std::map<std::string, const Operation*> others = {{serveOperation().name, &serveOperation()},
@@ -204,7 +209,8 @@ Command parseCommand(int argc, const char* const* argv) {
         addOptions(*app.add_subcommand(name, each->summary)->subcommand_fallthrough(false), *each);
 
     try {
-        if (argc > 1 && argv[1][0] != '-' && !others.contains(argv[1])) throwIfMistypedCommand(argv[1]);
+        if (argc > 1 && argv[1][0] != '-' && !app.get_subcommand_no_throw(argv[1]))
+            throwIfMistypedCommand(argv[1]);
         app.parse(argc, argv);
         if (app.count("--reference") > 0) return finished(0, referencePage());
         if (app.get_subcommands().empty()) return commandFrom(app, windowOperation());
@@ -212,6 +218,8 @@ Command parseCommand(int argc, const char* const* argv) {
         if (chosen.get_name() != argv[1] || !app.parse_order().empty()) {
             throw Error(chosen.get_name() + " must come first", "give its sources and options after it");
         }
+        for (const CLI::App* second : chosen.get_subcommands())
+            return commandFrom(*second, operation(chosen.get_name() + " " + second->get_name()));
         return commandFrom(chosen,
                            others.contains(argv[1]) ? *others.at(argv[1]) : operation(chosen.get_name()));
     } catch (const CLI::CallForHelp&) {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "analysis/operation/named_paths.h"
 #include "data/core/text.h"
 
 namespace fluxscope {
@@ -124,7 +125,9 @@ std::vector<Parameter> optionsOf(const Operation& operation) {
                                "Write a .csv, .xlsx, .json or .txt file, which records the command. Default: "
                                "standard output"});
     }
-    if (&operation == &serveOperation() || operation.reads != Operation::Reads::Fields) return options;
+    if (&operation == &serveOperation() ||
+        (operation.reads != Operation::Reads::Fields && !addsToOutput(operation)))
+        return options;
     options.push_back({.name = "set",
                        .help = "Supply or override metadata, such as units or positive (up, down). An empty "
                                "value removes it. A variable of another file is FILE:VAR",
@@ -133,7 +136,8 @@ std::vector<Parameter> optionsOf(const Operation& operation) {
 }
 
 std::string optionNames(const Parameter& parameter) {
-    return (parameter.name == "output" ? "-o,--" : "--") + parameter.name;
+    return (parameter.alias.empty() ? "" : "--" + parameter.alias + ",") +
+           (parameter.name == "output" ? "-o,--" : "--") + parameter.name;
 }
 
 std::string placeholder(const Parameter& parameter) {
@@ -190,7 +194,8 @@ std::string explanation(const Parameter& parameter) {
 }
 
 std::string sourceHelp(const Operation& operation) {
-    if (operation.reads == Operation::Reads::Library) return "A library";
+    if (operation.reads == Operation::Reads::Library)
+        return operation.name == "sql" ? "A library, or an archive of scenes" : "A library";
     return operation.plan ? "Files, a folder, a quoted glob or an address"
                           : "Files, a folder, a quoted glob, an address or a workspace";
 }

@@ -114,7 +114,7 @@ DrawingPtr Composer::mapOf(const Subject& subject) {
     const auto read = [&](const std::string& name) {
         const FieldPtr stored = fieldOfMap(*result, source, name);
         const FieldPtr map = materials_.maps.get({stored, panel.time, panel.depthM}, [&] {
-            const FieldPtr level = mapAt(stored, stored->info().depth ? panel.depthM : std::nullopt);
+            const FieldPtr level = mapAt(asShown(stored), stored->info().depth ? panel.depthM : std::nullopt);
             const bool isMean = !panel.time.empty() && level->info().time;
             return isMean ? remembering(meanOver(level, stepsOf(level->info()))) : level;
         });
@@ -125,7 +125,8 @@ DrawingPtr Composer::mapOf(const Subject& subject) {
     if (panel.analysis >= 0) {
         std::vector<Path> marks = result->plot.kind == Plot::Kind::Paths
                                       ? trailsOf(result->table, Calendar::Standard, std::nullopt)
-                                      : result->outlines;
+                                  : info.attributes.contains("contour_interval") ? std::vector<Path>()
+                                                                                 : result->outlines;
         for (const DrawnShape& shape :
              marks.empty() ? shapesOf(subject.analysis()) : std::vector<DrawnShape>())
             marks.push_back(shape.outline());

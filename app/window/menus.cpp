@@ -11,6 +11,7 @@
 #include "app/window/analysis/analysis_menu.h"
 #include "app/window/figure/figure_menu.h"
 #include "app/window/jobs/jobs_menu.h"
+#include "app/window/library/archive_menu.h"
 #include "app/window/library/library_menu.h"
 #include "app/window/model/edits.h"
 #include "app/window/panels/panels.h"
@@ -131,7 +132,9 @@ SharedActions addMenus(QMainWindow& window, Studio& studio, ViewWidget& view, Ex
     shared.playback = addTimeMenu(menus->addMenu("&Time"), studio);
     bar->addSeparator();
     fillAnalysisMenu(*menus->addMenu("&Analysis"), *bar, studio, view);
-    fillLibraryMenu(*menus->addMenu("Li&brary"), studio);
+    QMenu& library = *menus->addMenu("Li&brary");
+    fillLibraryMenu(library, studio);
+    addArchiveEntries(library, studio, exports);
     shared.figure = fillFigureMenu(*menus->addMenu("Fi&gure"), studio, exports);
     shared.jobsPanel = fillJobsMenu(*menus->addMenu("&Jobs"), window, studio, jobs);
     menus->addMenu("&Help")->addAction("About Fluxscope", &window, [&window] {

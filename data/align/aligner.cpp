@@ -15,12 +15,6 @@ double meanCellAreaM2(const Grid& grid) {
     return sum / grid.cellCount();
 }
 
-bool overlap(const GeoBox& a, const GeoBox& b) {
-    return a.south < b.north && b.south < a.north &&
-           (wrapLongitude(a.west - b.west, 0) < b.widthDegrees() ||
-            wrapLongitude(b.west - a.west, 0) < a.widthDegrees());
-}
-
 }  // namespace
 
 FieldPtr Aligner::fit(const FieldPtr& field) {
@@ -35,7 +29,9 @@ FieldPtr Aligner::fit(const FieldPtr& field) {
     const bool interpolates = reachM_ && meanCellAreaM2(*from) > 0.7 * meanCellAreaM2(*like_.grid);
     const auto remap = remembered(remaps_, from, [&] {
         return std::make_shared<const Remap>(
-            *from, *like_.grid, interpolates ? Remap::Method::Bilinear : Remap::Method::Conservative);
+            *from, *like_.grid,
+            Regridding{.method = interpolates ? Resampling::Bilinear : Resampling::Conservative,
+                       .reachesPastCoast = true});
     });
     const auto coast =
         interpolates && *reachM_ > 0 ? std::make_shared<CoastExtension>(from, like_.grid, *reachM_) : nullptr;
@@ -52,7 +48,7 @@ FieldPtr Aligner::fit(const FieldPtr& field) {
         const size_t perMap = values.size() / box.level.count;
         for (size_t level = 0; level < box.level.count; ++level) {
             const auto map = std::span(maps).subspan(level * from->cellCount(), from->cellCount());
-            remap->apply(map, box.j, box.i, values.subspan(level * perMap, perMap));
+            remap->apply(map.data(), &values[level * perMap], box.i.count);
             if (coast) coast->extend(map, values.subspan(level * perMap, perMap));
         }
     }));

@@ -1,56 +1,58 @@
-// The weights that bring the maps of one grid onto another.
+// Brings the maps of one grid onto a box of the cells of another.
 #pragma once
 
-#include <span>
-#include <vector>
+#include <optional>
 
-#include "data/field/field.h"
+#include "data/align/weights.h"
 
 namespace fluxscope {
 
+// The cells of a grid that lie in some runs of rows and of columns. Put end to end, they make a smaller map.
+struct CellRuns {
+    std::vector<IndexRange> rows;
+    std::vector<IndexRange> columns;
+    size_t height = 0;
+    size_t width = 0;
+};
+
 class Remap {
 public:
-    // Conservative weights are the shares of a cell's area that lie in each cell of the other grid. They are
-    // exact between longitude-latitude grids, and else counted from a lattice of points in each cell.
-    enum class Method { Bilinear, Conservative };
+    // Between whole grids.
+    Remap(const Grid& from, const Grid& to, const Regridding& how);
 
-    Remap(const Grid& from, const Grid& to, Method method);
+    // For a box that is nx wide. Where `polynomial` is given, `plain` is bilinear, and serves wherever the
+    // polynomial must not.
+    Remap(const Grid& from, const Regridding& how, size_t nx, Weights plain,
+          std::optional<Weights> polynomial);
 
-    // The weighted mean of the cells that have a value, for those rows and columns of the new grid.
-    void apply(std::span<const float> map, IndexRange rows, IndexRange columns,
-               std::span<float> values) const;
+    // Leaves out of cells() what has no weight, unless it costs the storage nothing.
+    void narrow(BlockShape block);
+
+    // Those of the old grid that its maps hold: at first, all.
+    const CellRuns& cells() const { return cells_; }
+    size_t bytes() const;
+
+    // The weighted mean of the cells that have a value, or with keepsTotals their weighted sum. The rows of
+    // `values` begin `pitch` apart.
+    void apply(const float* map, float* values, size_t pitch) const;
 
     // For each new cell, the sum of the weights of the cells that hold a value from `least` to `most`.
     std::vector<double> sharesOf(std::span<const float> map, float least, float most) const;
 
 private:
-    struct Weight {
-        uint32_t index;
-        float weight;
-    };
-    struct Lists {
-        std::vector<Weight> weights;
-        std::vector<size_t> starts = {0};
-
-        void add(std::span<const Weight> list);
-        std::span<const Weight> operator[](size_t k) const {
-            return {weights.data() + starts[k], starts[k + 1] - starts[k]};
-        }
-    };
-
-    static Lists overlaps(const std::vector<double>& from, const std::vector<double>& to, bool isLongitude);
-    static std::vector<Weight> weightsAt(const Grid& from, const Grid& to, size_t cell, int pointsASide);
-    void interpolateAlongAxes(const Grid& from, const Grid& to);
     template <class Visit>
     void forWeights(size_t j, size_t i, const Visit& visit) const;
+    float finished(double sum, double total, float holder) const;
+    float plainAt(const float* map, size_t j, size_t i) const;
+    void meanAlongAxes(const float* map, size_t j, std::vector<double>& lines, float* row) const;
+    void polynomialAlongAxes(const float* map, size_t j, std::vector<float>& lines, float* row) const;
 
-    size_t fromNx_;
+    Regridding how_;
+    Weights plain_;
+    std::optional<Weights> polynomial_;
+    CellRuns cells_;
     size_t nx_;
     size_t ny_;
-    // Between longitude-latitude grids, a weight is a column's times a row's.
-    Lists columns_;
-    Lists rows_;
-    Lists cells_;
 };
 
 }  // namespace fluxscope

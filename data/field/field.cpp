@@ -12,7 +12,8 @@ double bytesToRead(const FieldInfo& field, const Box& box) {
                             range.first * stride / block * block,
                         length);
     };
-    return sizeof(float) * touched(box.step, 1, field.block.steps, field.stepCount()) * box.level.count *
+    return sizeof(float) * field.block.cellsRead *
+           touched(box.step, 1, field.block.steps, field.stepCount()) * box.level.count *
            touched(box.j, box.stride, field.block.rows, field.grid->ny()) *
            touched(box.i, box.stride, field.block.columns, field.grid->nx());
 }

@@ -23,12 +23,12 @@ constexpr std::array<GDALDataType, 11> gdalTypes{GDT_Int8,    GDT_Byte,    GDT_I
 // The GRIB decoder keeps state in globals.
 std::unique_lock<std::mutex> lockFor(Driver driver) {
     static std::mutex grib;
-    if (driver == Driver::GeoTiff) return {};
+    if (driver == Driver::GeoTiff || driver == Driver::Jpeg2000) return {};
     return driver == Driver::Grib ? std::unique_lock(grib) : lockNetcdf();
 }
 
 GDALDataset* openWith(Driver driver, const std::string& name, bool isRemote) {
-    const std::array names{"GTiff", "GRIB", "HDF4", "HDF5"};
+    const std::array names{"GTiff", "GRIB", "HDF4", "HDF5", "JP2OpenJPEG"};
     const std::array<const char*, 2> allowed{names[static_cast<size_t>(driver)], nullptr};
     loadGdalDriver(allowed[0]);
     std::array<const char*, 2> options{};
@@ -96,12 +96,13 @@ IdleHandles& idleHandles() {
 
 }  // namespace
 
-GdalFile::GdalFile(BytesPtr bytes, Driver driver, const Sidecars& sidecars)
+GdalFile::GdalFile(BytesPtr bytes, Driver driver, const Sidecars& sidecars, const std::string& member)
     : bytes_(std::move(bytes)), driver_(driver) {
     if (bytes_->isRemote() && driver == Driver::Hdf4)
         throw Error(bytes_->name() + " is HDF4, which cannot be read by byte ranges",
                     "download it, or open it by ssh://");
     name_ = bytes_->isRemote() ? lent_.emplace(bytes_, sidecars).gdalName() : gdalPath(bytes_->name());
+    if (!member.empty()) name_ = "/vsizip/{" + name_ + "}/" + member;
 }
 
 GdalFile::~GdalFile() {

@@ -15,12 +15,13 @@ namespace fluxscope {
 
 class GdalFile {
 public:
-    enum class Driver { GeoTiff, Grib, Hdf4, Hdf5 };
+    enum class Driver { GeoTiff, Grib, Hdf4, Hdf5, Jpeg2000 };
 
     // Returns whether it succeeded.
     using Work = std::function<bool(GDALDataset&)>;
 
-    GdalFile(BytesPtr bytes, Driver driver, const Sidecars& sidecars = {});
+    // With a `member`, the bytes are a zip archive that holds the file.
+    GdalFile(BytesPtr bytes, Driver driver, const Sidecars& sidecars = {}, const std::string& member = {});
     GdalFile(const GdalFile&) = delete;
     GdalFile& operator=(const GdalFile&) = delete;
     ~GdalFile();

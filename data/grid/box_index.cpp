@@ -78,6 +78,17 @@ BoxIndex::BoxIndex(std::span<const GeoBox> boxes) {
     }
 }
 
+std::vector<uint32_t> BoxIndex::near(const GeoBox& box) const {
+    std::vector<uint32_t> all;
+    if (box.north < covered_.south || box.south > covered_.north) return all;
+    forBuckets(box, [&](size_t bucket) {
+        all.insert(all.end(), entries_.begin() + starts_[bucket], entries_.begin() + starts_[bucket + 1]);
+    });
+    std::ranges::sort(all);
+    all.erase(std::ranges::unique(all).begin(), all.end());
+    return all;
+}
+
 std::span<const uint32_t> BoxIndex::near(LonLat place) const {
     const double across =
         (wrapLongitude(place.lon, covered_.west) - covered_.west) / (covered_.east - covered_.west);

@@ -20,6 +20,7 @@ public:
 
     // In increasing order.
     std::span<const uint32_t> near(LonLat place) const;
+    std::vector<uint32_t> near(const GeoBox& box) const;
 
 private:
     template <class Visit>

@@ -3,14 +3,11 @@
 #include <algorithm>
 
 namespace fluxscope::sphere {
-namespace {
 
-// Signed, so that the two triangles of a concave quad add up. Van Oosterom and Strackee 1983.
+// Van Oosterom and Strackee 1983.
 double triangleArea(Vector a, Vector b, Vector c) {
     return 2 * std::atan2(dot(a, cross(b - a, c - a)), 1 + dot(a, b) + dot(b, c) + dot(c, a));
 }
-
-}  // namespace
 
 double area(const Quad& quad) {
     return std::abs(triangleArea(quad[0], quad[1], quad[2]) + triangleArea(quad[0], quad[2], quad[3]));

@@ -58,7 +58,8 @@ inline double distanceM(LonLat a, LonLat b) {
 // Unit vectors in order around a cell, either way round. Its sides are great circles.
 using Quad = std::array<Vector, 4>;
 
-// In steradians.
+// In steradians. That of a triangle is signed, so that the two of a concave quad add up.
+double triangleArea(Vector a, Vector b, Vector c);
 double area(const Quad& quad);
 
 // Each within 180 degrees of the first.

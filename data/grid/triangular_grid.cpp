@@ -5,9 +5,9 @@
 #include "data/core/error.h"
 #include "data/core/lazy.h"
 #include "data/grid/box_index.h"
+#include "data/grid/clipping.h"
 #include "data/grid/grid_description.h"
 #include "data/grid/shape.h"
-#include "data/grid/sphere.h"
 
 namespace fluxscope {
 namespace {
@@ -100,11 +100,8 @@ private:
     std::vector<double> summedOverThirds(const Share& share) const {
         std::vector<double> sums(nx());
         for (size_t n = 0; n < mesh_.triangles.size(); ++n) {
-            const Vector middle = normalised(corner(n, 0) + corner(n, 1) + corner(n, 2));
             for (int k = 0; k < 3; ++k) {
-                const Vector& own = corner(n, k);
-                const sphere::Quad third = {own, normalised(own + corner(n, k + 1)), middle,
-                                            normalised(own + corner(n, k + 2))};
+                const sphere::Quad third = sphere::thirdOf(corner(n, k), corner(n, k + 1), corner(n, k + 2));
                 sums[mesh_.onTriangles ? n : mesh_.triangles[n][k]] +=
                     earthRadiusM * earthRadiusM * sphere::area(third) * share(third);
             }

@@ -20,7 +20,7 @@ public:
     std::vector<double> sharesOf(float least, float most, const Grid& grid) {
         const std::scoped_lock lock(mutex_);
         if (std::exchange(remapped_, &grid) != &grid)
-            remap_.emplace(*grid_, grid, Remap::Method::Conservative);
+            remap_.emplace(*grid_, grid, Regridding{Resampling::Conservative});
         return remap_->sharesOf(values_, least, most);
     }
 

@@ -6,6 +6,7 @@
 #include "data/chunks/byte_source.h"
 #include "data/core/error.h"
 #include "data/gdal/gdal_datasets.h"
+#include "data/gdal/sentinel2.h"
 #include "data/gdal/zip_store.h"
 #include "data/netcdf/hdf5_dataset.h"
 #include "data/netcdf/netcdf_dataset.h"
@@ -36,6 +37,7 @@ bool isHdfEos(const Header& header) {
 
 Format formatOf(const std::string& path) {
     std::error_code error;
+    if (isSentinel2(path)) return Format::Sentinel2;
     if (std::filesystem::is_directory(path, error)) return isZarrStore(path) ? Format::Zarr : Format::Unknown;
     return formatOf(FileBytes(path));
 }
@@ -56,6 +58,7 @@ Format formatOf(const ByteSource& file) {
 }
 
 std::shared_ptr<const Dataset> openDataset(const std::string& path, Format format) {
+    if (format == Format::Sentinel2) return openSentinel2(path);
     if (format == Format::Zarr) return openZarr(path);
     if (format == Format::Zip) return openZarr(zipStore(path));
     return openDataset(std::make_shared<FileBytes>(path), format);

@@ -9,7 +9,8 @@
 
 namespace fluxscope {
 
-enum class Format { Unknown, ClassicNetcdf, Hdf5, Hdf4, Tiff, Grib, Zarr, Zip };
+// From Zarr on, each holds many files.
+enum class Format { Unknown, ClassicNetcdf, Hdf5, Hdf4, Tiff, Grib, Zarr, Zip, Sentinel2 };
 
 // Throws if the file cannot be read.
 Format formatOf(const std::string& path);

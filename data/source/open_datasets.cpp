@@ -75,7 +75,7 @@ std::vector<std::shared_ptr<const Dataset>> openDatasets(std::span<const std::st
         }
         // A store's folder shows no sign of a change within.
         const Format format = formatOf(file);
-        if (!indexing || format == Format::Zarr || format == Format::Zip) return openDataset(file, format);
+        if (!indexing || format >= Format::Zarr) return openDataset(file, format);
         fresh[k] = std::make_shared<const FileIndex>(indexFile(file, format, pool));
         return indexedDataset(file, fresh[k]);
     };

@@ -10,6 +10,7 @@
 
 #include "data/core/error.h"
 #include "data/core/text.h"
+#include "data/gdal/sentinel2.h"
 #include "data/remote/address.h"
 #include "data/source/formats.h"
 #include "data/source/remote_paths.h"
@@ -22,13 +23,15 @@ namespace fs = std::filesystem;
 
 std::string extensionOf(const fs::path& file) { return lowerCase(file.extension().string()); }
 
+bool isStore(const std::string& folder) { return isSentinel2(folder) || isZarrStore(folder); }
+
 // A file that is named as data counts even if it is damaged: leaving it out would make a quiet gap in a
 // series.
 bool holdsData(const fs::directory_entry& entry) {
     std::error_code error;
     if (isSidecar(entry.path()) || entry.path().filename().string().starts_with('.')) return false;
-    if (entry.is_directory(error)) return isZarrStore(entry.path());
-    if (isNamedAsData(entry.path())) return true;
+    if (entry.is_directory(error)) return isStore(entry.path());
+    if (isNamedAsData(entry.path()) || isSentinel2(entry.path())) return true;
     try {
         const Format format = entry.is_regular_file(error) ? formatOf(entry.path()) : Format::Unknown;
         return format != Format::Unknown && format != Format::Zip;
@@ -124,9 +127,9 @@ std::vector<std::string> expandPaths(std::span<const std::string> paths) {
         }
         if (isAddress(path)) continue;
         for (const std::string& match : matchesOf(path)) {
-            const bool isFolder = fs::is_directory(match, error) && !isZarrStore(match);
+            const bool isFolder = fs::is_directory(match, error) && !isStore(match);
             for (const std::string& file : isFolder ? filesIn(match) : std::vector{match}) {
-                if (!fs::is_regular_file(file, error) && !isZarrStore(file))
+                if (!fs::is_regular_file(file, error) && !isStore(file))
                     throw Error(file + " is not a file", "check the path");
                 if (seen.insert(fs::canonical(file, error)).second) files.push_back(file);
             }

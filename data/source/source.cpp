@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <set>
 
+#include "data/archive/mosaic.h"
 #include "data/cf/companions.h"
 #include "data/cf/interpreter.h"
 #include "data/core/text.h"
@@ -149,8 +150,11 @@ SourcePtr openSource(const SourceSpec& spec, const Progress& progress, Purpose p
         source->fields = {source->library->field()};
         return source;
     }
-    source->files = expandPaths(spec.paths);
-    std::vector<Joined> variables = joinAll(readFiles(*source, progress, purpose), *source);
+    const std::optional<Archive> archive = spec.paths.size() == 1 ? Archive::at(spec.paths[0]) : std::nullopt;
+    source->files = archive ? std::vector{withoutSecrets(spec.paths[0])} : expandPaths(spec.paths);
+    if (archive) addLayers(*archive, *source);
+    std::vector<Joined> variables =
+        archive ? std::vector<Joined>() : joinAll(readFiles(*source, progress, purpose), *source);
     applyMasks(variables);
     const FaceCurrents faces = findFaceCurrents(variables);
     addCurrents(variables, source->skipped);

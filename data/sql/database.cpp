@@ -22,7 +22,10 @@ namespace {
     if (currentErrand.stop.stop_requested()) throw Cancelled();
     const size_t kind = message.find("Error: ");
     const std::string words = message.substr(kind < 30 ? kind + 7 : 0);
-    const std::string cause = join(split(words.substr(0, words.find("\nLINE ")), "\n"), " ");
+    std::string cause = join(split(words.substr(0, words.find("\nLINE ")), "\n"), " ");
+    // A signed address has its secret in its query.
+    for (size_t at = 0; (at = cause.find(".parquet?", at)) != std::string::npos;)
+        at += 8, cause.erase(at, cause.find_first_of("'\" ", at) - at);
     throw Error(cause.substr(0, std::min<size_t>(cause.find_last_not_of(". ") + 1, 1000)));
 }
 
@@ -143,6 +146,7 @@ Database::Database(const std::string& scratch)
              {"entrypoint", "duckdb_adbc_init"},
              {"autoinstall_known_extensions", "false"},
              {"autoload_known_extensions", "false"},
+             {"allow_unsigned_extensions", "true"},  // conda-forge's httpfs is one
              {"temp_directory", engine_->scratch / "spill"},
              {"memory_limit", std::format("{}B", std::max<size_t>(memoryBudget() / 2, 200'000'000))},
              {"threads", std::to_string(tbb::global_control::active_value(

@@ -212,7 +212,7 @@ CfLayout layOut(std::span<const FieldPtr> fields, const Provenance& provenance) 
 }
 
 BlockShape readingBlock(const FieldInfo& info) {
-    constexpr size_t usualValues = size_t{1} << 20;
+    const auto usualValues = static_cast<size_t>(0x1p24 / std::max(info.block.cellsRead, 16.F));
     constexpr size_t mostValues = size_t{1} << 24;
     const size_t nx = info.grid->nx();
     const size_t ny = info.grid->ny();

@@ -71,7 +71,7 @@ FieldPtr Excerpts::of(const FieldPtr& field, StepRange steps) {
     FieldPtr& made = made_[{field, steps.first, steps.count}];
     if (made) return made;
     std::shared_ptr<const GridCut>& cut = cuts_[info.grid];
-    if (region_ && !cut) cut = cutGrid(*info.grid, region_->coveredFractions(*info.grid));
+    if (region_ && !cut) cut = cutGrid(*info.grid, *region_);
     NativeLevels native;
     if (const NativeLevels* levels = field->nativeLevels())
         native = {of(levels->values, steps), of(levels->depthsM, steps), of(levels->edgesM, steps)};

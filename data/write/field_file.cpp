@@ -4,24 +4,26 @@
 #include "data/core/text.h"
 #include "data/write/geotiff_writer.h"
 #include "data/write/netcdf_writer.h"
+#include "data/write/xyz_writer.h"
 
 namespace fluxscope {
 
 FieldFormat fieldFormatOf(const std::string& path) {
     const std::string extension = lowerCase(std::filesystem::path(path).extension().string());
-    const bool netcdf = extension == ".nc" || extension == ".nc4";
-    if (!netcdf && extension != ".tif" && extension != ".tiff") {
+    if (std::ranges::count(fieldEndings(), extension) == 0) {
         throw Error(path + " names no format for a field",
-                    "end it with .nc or .tif, or use `fluxscope pack` for Zarr");
+                    "end it with .nc, .tif or .xyz, or use `fluxscope pack` for Zarr");
     }
     checkFolderOf(path);
-    return netcdf ? FieldFormat::Netcdf : FieldFormat::GeoTiff;
+    return extension.starts_with(".nc") ? FieldFormat::Netcdf
+           : extension == ".xyz"        ? FieldFormat::Xyz
+                                        : FieldFormat::GeoTiff;
 }
 
 std::vector<std::string> writeFields(std::span<const FieldPtr> fields, const std::string& path,
                                      const Provenance& provenance, const Progress& progress) {
-    if (fieldFormatOf(path) == FieldFormat::GeoTiff) {
-        writeGeoTiff(fields, path, provenance, progress);
+    if (const FieldFormat format = fieldFormatOf(path); format != FieldFormat::Netcdf) {
+        (format == FieldFormat::Xyz ? writeXyz : writeGeoTiff)(fields, path, provenance, progress);
         return {};
     }
     const CfLayout layout = layOut(fields, provenance);

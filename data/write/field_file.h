@@ -1,4 +1,4 @@
-// Writes any fields as CF NetCDF or GeoTIFF, block by block.
+// Writes any fields as CF NetCDF, GeoTIFF or XYZ text, block by block.
 #pragma once
 
 #include "data/core/progress.h"
@@ -6,11 +6,11 @@
 
 namespace fluxscope {
 
-enum class FieldFormat { Netcdf, GeoTiff };
+enum class FieldFormat { Netcdf, GeoTiff, Xyz };
 
-inline std::vector<std::string> fieldEndings() { return {".nc", ".nc4", ".tif", ".tiff"}; }
+inline std::vector<std::string> fieldEndings() { return {".nc", ".nc4", ".tif", ".tiff", ".xyz"}; }
 
-// By the extension. Throws if it names neither, or if the folder is not there. Ask before long work.
+// By the extension. Throws if it names none, or if the folder is not there. Ask before long work.
 FieldFormat fieldFormatOf(const std::string& path);
 
 // Writes through a temporary name, and returns notes for the user.

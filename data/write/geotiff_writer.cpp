@@ -1,5 +1,6 @@
 #include "data/write/geotiff_writer.h"
 
+#include <cpl_string.h>
 #include <gdal.h>
 #include <ogr_spatialref.h>
 
@@ -8,6 +9,8 @@
 
 #include "data/core/atomic_file.h"
 #include "data/core/text.h"
+#include "data/device/errand.h"
+#include "data/field/derived.h"
 #include "data/gdal/gdal_setup.h"
 #include "data/gdal/projection.h"
 #include "data/grid/grid_description.h"
@@ -16,6 +19,8 @@
 
 namespace fluxscope {
 namespace {
+
+using Options = std::initializer_list<const char*>;
 
 constexpr int mostBands = 65535;
 constexpr int stripRows = 16;
@@ -117,14 +122,10 @@ void describeBand(GDALRasterBandH band, const FieldInfo& info, int step, int lev
 class TiffFile {
 public:
     TiffFile(const std::string& file, std::string shownPath, Placement place, int bands,
-             const Attributes& attributes)
+             const Attributes& attributes, Options options, GDALDataType type = GDT_Float32)
         : path_(std::move(shownPath)), place_(std::move(place)), dataset_(nullptr, GDALClose) {
-        const std::string strips = "BLOCKYSIZE=" + std::to_string(stripRows);
-        const std::array<const char*, 8> options{
-            "COMPRESS=DEFLATE",     "ZLEVEL=1",    "PREDICTOR=3", "INTERLEAVE=BAND", "BIGTIFF=IF_SAFER",
-            "NUM_THREADS=ALL_CPUS", strips.c_str()};
         dataset_.reset(GDALCreate(GDALGetDriverByName("GTiff"), gdalPath(file).c_str(), place_.x.count,
-                                  place_.y.count, bands, GDT_Float32, options.data()));
+                                  place_.y.count, bands, type, CPLStringList(options).List()));
         check(dataset_ != nullptr);
         place_.system.SetAxisMappingStrategy(OAMS_TRADITIONAL_GIS_ORDER);
         GDALSetSpatialRef(dataset_.get(), OGRSpatialReference::ToHandle(&place_.system));
@@ -155,6 +156,18 @@ public:
             // Left in GDAL's cache, a block could be written by any thread, and its failure go unseen.
             check(GDALFlushRasterCache(band(firstBand + step)) == CE_None);
         }
+    }
+
+    void copyAsCog(const std::string& file, Options options) const {
+        const auto goesOn = [](double, const char*, void* stop) {
+            return static_cast<std::stop_token*>(stop)->stop_requested() ? 0 : 1;
+        };
+        std::stop_token stop = currentErrand.stop;
+        void* const copy = GDALCreateCopy(GDALGetDriverByName("COG"), gdalPath(file).c_str(), dataset_.get(),
+                                          0, CPLStringList(options).List(), goesOn, &stop);
+        const bool isWritten = copy && GDALClose(copy) == CE_None;
+        Progress{stop}.throwIfCancelled();
+        check(isWritten);
     }
 
     void close() { check(GDALClose(dataset_.release()) == CE_None); }
@@ -205,7 +218,9 @@ void writeGeoTiff(std::span<const FieldPtr> fields, const std::string& path, con
     const GdalScope gdal;
     const Placement place = placementOf(*first.grid);
     writeAtomically(path, [&](const std::string& temporary) {
-        TiffFile tiff(temporary, path, place, bands, globalAttributes(provenance));
+        TiffFile tiff(temporary, path, place, bands, globalAttributes(provenance),
+                      {"COMPRESS=DEFLATE", "ZLEVEL=1", "PREDICTOR=3", "INTERLEAVE=BAND", "BIGTIFF=IF_SAFER",
+                       "NUM_THREADS=ALL_CPUS", ("BLOCKYSIZE=" + std::to_string(stripRows)).c_str()});
         int band = 0;
         for (const FieldPtr& field : fields) {
             const FieldInfo& info = field->info();
@@ -220,6 +235,41 @@ void writeGeoTiff(std::span<const FieldPtr> fields, const std::string& path, con
             band += field->info().stepCount() * field->info().levelCount();
         }
         tiff.close();
+    });
+}
+
+void writeCog(const FieldPtr& map, const std::string& path, const Provenance& provenance) {
+    const FieldInfo& info = map->info();
+    const bool holdsClasses = info.attributes.contains("flag_values");
+    const FieldPtr stored =
+        !holdsClasses ? map : cellwiseField(info, [&](const Box& box, std::span<float> values) {
+            map->read(box, values);
+            for (float& value : values) {
+                if (value - std::round(value) != 0 && !std::isnan(value))
+                    throw Error(
+                        info.name + " is taken for classes, but has the value " + numberText(value, 7),
+                        "give its layer another name");
+                value = std::isnan(value) ? INT32_MIN : value;
+            }
+        });
+    Attributes attributes = globalAttributes(provenance);
+    if (info.time && info.time->calendar <= Calendar::ProlepticGregorian) {
+        attributes["time_coverage_start"] = {timeText(*info.time, info.time->steps[0].begin) + "Z"};
+        attributes["time_coverage_end"] = {timeText(*info.time, info.time->steps[0].end) + "Z"};
+    }
+    const GdalScope gdal;
+    // GDAL reads the whole map twice, so it is first written plainly.
+    const TemporaryFolder folder(std::filesystem::absolute(path).parent_path());
+    const TiffFile plain(folder / "plain.tif", path, placementOf(*info.grid), 1, attributes,
+                         {"BIGTIFF=IF_NEEDED", ("BLOCKYSIZE=" + std::to_string(stripRows)).c_str()},
+                         holdsClasses ? GDT_Int32 : GDT_Float32);
+    describeBand(plain.band(0), info, 0, 0);
+    if (holdsClasses) GDALSetRasterNoDataValue(plain.band(0), INT32_MIN);
+    writeField(plain, *stored, 0, [](double) { Progress{currentErrand.stop}.throwIfCancelled(); });
+    writeAtomically(path, [&](const std::string& temporary) {
+        plain.copyAsCog(temporary,
+                        {"COMPRESS=DEFLATE", "LEVEL=1", "PREDICTOR=YES", "BIGTIFF=IF_SAFER",
+                         "NUM_THREADS=ALL_CPUS", holdsClasses ? "RESAMPLING=NEAREST" : "RESAMPLING=AVERAGE"});
     });
 }
 

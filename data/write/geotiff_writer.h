@@ -11,4 +11,8 @@ namespace fluxscope {
 void writeGeoTiff(std::span<const FieldPtr> fields, const std::string& path, const Provenance& provenance,
                   const Progress& progress);
 
+// One map, as a cloud-optimised GeoTIFF. If it has flag_values, it holds classes: they are stored as
+// integers, and its overviews do not mix them.
+void writeCog(const FieldPtr& map, const std::string& path, const Provenance& provenance);
+
 }  // namespace fluxscope

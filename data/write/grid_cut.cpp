@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "data/grid/grid_description.h"
+#include "data/grid/shape.h"
 
 namespace fluxscope {
 namespace {
@@ -56,7 +57,8 @@ PlacedGrid cutBox(const Grid& grid, const GridDescription& whole, const GridCut&
     }
     const GridCoordinates& all = whole.cells;
     std::vector<size_t> cells;
-    for (const size_t j : rows) {
+    for (const size_t j :
+         grid.kind() == Grid::Kind::Curvilinear || !all.areasM2.empty() ? rows : std::vector<int>()) {
         for (const int i : cut.columns) cells.push_back(j * grid.nx() + i);
     }
     GridCoordinates part{.nx = static_cast<int>(cut.columns.size()),
@@ -105,9 +107,7 @@ void cutMesh(const MeshCoordinates& whole, const std::vector<double>& covered, G
     cut.grid = makeTriangularGrid(std::move(part)).grid;
 }
 
-}  // namespace
-
-std::shared_ptr<const GridCut> cutGrid(const Grid& grid, std::vector<double> covered) {
+std::shared_ptr<GridCut> cutCovered(const Grid& grid, std::vector<double> covered) {
     std::vector<bool> rows(grid.ny());
     std::vector<bool> columns(grid.nx());
     // Cells repeated along a fold have no area. Cut out of their ring, they would not be known for repeats.
@@ -137,6 +137,48 @@ std::shared_ptr<const GridCut> cutGrid(const Grid& grid, std::vector<double> cov
     for (const size_t j : indicesOf(cut->rows, grid.ny())) {
         for (const int i : cut->columns) cut->inside.push_back(covered[j * grid.nx() + i] > 0);
     }
+    return cut;
+}
+
+}  // namespace
+
+std::shared_ptr<const GridCut> cutAround(const Grid& grid, const Region& region) {
+    if (grid.kind() != Grid::Kind::Rectilinear || !region.shape || region.shape->isEverywhere())
+        return nullptr;
+    const GridDescription whole = grid.description();
+    std::vector<bool> rows(grid.ny()), columns(grid.nx());
+    for (const Path& ring : region.shape->rings()) {
+        const auto [west, east] = std::ranges::minmax(ring, {}, &LonLat::lon);
+        const auto [south, north] = std::ranges::minmax(ring, {}, &LonLat::lat);
+        for (size_t j = 0; j < rows.size(); ++j) {
+            const auto [low, high] =
+                std::minmax(whole.cells.latBounds[2 * j], whole.cells.latBounds[2 * j + 1]);
+            if (high > south.lat && low < north.lat) rows[j] = true;
+        }
+        for (size_t i = 0; i < columns.size(); ++i) {
+            const auto [low, high] =
+                std::minmax(whole.cells.lonBounds[2 * i], whole.cells.lonBounds[2 * i + 1]);
+            if (wrapLongitude(low, west.lon - (high - low)) < east.lon) columns[i] = true;
+        }
+    }
+    const auto cut = std::make_shared<GridCut>();
+    // Where it lies outside, any cell shows that.
+    rows[0] = rows[0] || std::ranges::count(rows, true) == 0;
+    columns[0] = columns[0] || std::ranges::count(columns, true) == 0;
+    cut->rows = runAround(rows, false, 1);
+    cut->columns = indicesOf(runAround(columns, grid.wraps(), 1), grid.nx());
+    if (cut->rows.count * 2.0 * cut->columns.size() > grid.cellCount()) return nullptr;
+    cut->grid = cutBox(grid, whole, *cut).grid;
+    return cut;
+}
+
+std::shared_ptr<const GridCut> cutGrid(const Grid& grid, const Region& region) {
+    const std::shared_ptr<const GridCut> around = cutAround(grid, region);
+    const Grid& near = around ? *around->grid : grid;
+    const std::shared_ptr<GridCut> cut = cutCovered(near, region.coveredFractions(near));
+    if (!around) return cut;
+    cut->rows.first += around->rows.first;
+    for (int& column : cut->columns) column = around->columns[column];
     return cut;
 }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "data/field/field.h"
+#include "data/region/region.h"
 
 namespace fluxscope {
 
@@ -14,7 +15,12 @@ struct GridCut {
     std::vector<bool> inside;  // for each of our cells, whether any of it lies in the region
 };
 
-// `covered` is the share of each cell in the region. Throws if none has any.
-std::shared_ptr<const GridCut> cutGrid(const Grid& grid, std::vector<double> covered);
+// Throws if the region covers no cell.
+std::shared_ptr<const GridCut> cutGrid(const Grid& grid, const Region& region);
+
+// The rows and columns of a longitude-latitude grid that the region's outline spans, with nothing said of
+// `inside`. It takes no memory for the other cells, of which there may be billions. Null if there is no such
+// shortcut.
+std::shared_ptr<const GridCut> cutAround(const Grid& grid, const Region& region);
 
 }  // namespace fluxscope

@@ -1,5 +1,6 @@
 #include "render/figure/drawing.h"
 
+#include "data/core/text.h"
 #include "render/figure/contour_lines.h"
 #include "render/layers/colouring.h"
 #include "render/scene/labels.h"
@@ -27,6 +28,14 @@ std::vector<float> sampleWithEnds(std::span<const float> values) {
 Scales scalesOf(const Panel& panel, const Drawing& drawing, const Samples& samples) {
     Scales scales = {.contourLevels = panel.contourLevels.empty() ? contourLevelsOf(samples.contours)
                                                                   : panel.contourLevels};
+    const double interval =
+        parseNumber(drawing.meaning ? drawing.meaning->attribute("contour_interval") : "").value_or(0);
+    if (interval > 0 && panel.contours.empty() && panel.contourLevels.empty() && !samples.contours.empty()) {
+        scales.contourLevels.clear();
+        for (double n = std::floor(samples.contours.front() / interval) + 1;
+             n * interval < samples.contours.back() && scales.contourLevels.size() < 200; ++n)
+            scales.contourLevels.push_back(n * interval);
+    }
     if (drawing.meaning) scales.colours.emplace(panel.shading, *drawing.meaning, samples.colours);
     // A round value that few arrows exceed.
     const double fast = samples.arrows.empty() ? 0 : samples.arrows[samples.arrows.size() * 85 / 100];

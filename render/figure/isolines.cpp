@@ -1,60 +1,17 @@
 #include "render/figure/isolines.h"
 
-#include <cmath>
-#include <map>
-#include <set>
+#include "data/grid/crossings.h"
 
 namespace fluxscope {
-namespace {
-
-// Twice the number of its first node, and 1 more if it runs down.
-using Edge = int;
-
-// For each edge that a line crosses, the next. Lines keep the higher values on one side, so each edge has at
-// most one.
-std::map<Edge, Edge> linksOf(std::span<const float> values, QSize lattice, float level) {
-    const int nx = lattice.width();
-    std::map<Edge, Edge> next;
-    for (int node = 0; node < nx * (lattice.height() - 1); ++node) {
-        if (node % nx == nx - 1) continue;
-        // Clockwise; each edge follows its corner.
-        const std::array corners = {values[node], values[node + 1], values[node + nx + 1], values[node + nx]};
-        const std::array edges = {2 * node, 2 * (node + 1) + 1, 2 * (node + nx), 2 * node + 1};
-        const float sum = corners[0] + corners[1] + corners[2] + corners[3];
-        const auto isHigh = [&](int corner) { return corners[corner % 4] >= level; };
-        for (int side = 0; side < 4 && !std::isnan(sum); ++side) {
-            if (isHigh(side) || !isHigh(side + 1)) continue;
-            // At a saddle, the middle says which pair of corners is joined.
-            const int turn = sum / 4 >= level ? 3 : 1;
-            int out = (side + turn) % 4;
-            while (!isHigh(out) || isHigh(out + 1)) out = (out + turn) % 4;
-            next[edges[side]] = edges[out];
-        }
-    }
-    return next;
-}
-
-}  // namespace
 
 std::vector<QPolygonF> isolines(std::span<const float> values, QSize lattice, float level,
                                 const std::function<QPointF(QPoint, QPoint)>& crossing) {
-    std::map<Edge, Edge> next = linksOf(values, lattice, level);
+    const int nx = lattice.width();
     std::vector<QPolygonF> lines;
-    const auto follow = [&](Edge edge) {
+    for (const std::vector<Crossing>& crossings : crossingsOf(values, nx, level)) {
         QPolygonF& line = lines.emplace_back();
-        while (true) {
-            const QPoint from(edge / 2 % lattice.width(), edge / 2 / lattice.width());
-            line << crossing(from, from + QPoint(1 - edge % 2, edge % 2));
-            const auto link = next.extract(edge);
-            if (!link) return;
-            edge = link.mapped();
-        }
-    };
-    std::set<Edge> starts;
-    for (const auto [from, to] : next) starts.insert(from);
-    for (const auto [from, to] : next) starts.erase(to);
-    for (const Edge start : starts) follow(start);
-    while (!next.empty()) follow(next.begin()->first);
+        for (const auto [from, to] : crossings) line << crossing({from % nx, from / nx}, {to % nx, to / nx});
+    }
     return lines;
 }
 

@@ -1,4 +1,4 @@
-// Lines of one value through a lattice, by marching squares.
+// Lines of one value through a lattice, to be painted.
 #pragma once
 
 #include <QPolygonF>

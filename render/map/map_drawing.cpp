@@ -2,6 +2,7 @@
 
 #include "data/core/error.h"
 #include "data/core/text.h"
+#include "data/field/derived.h"
 #include "render/figure/contour_lines.h"
 #include "render/scene/labels.h"
 
@@ -71,10 +72,21 @@ MapLayers mapLayersOf(const Panel& panel, const std::function<MapValues(const st
     };
     MapLayers layers = {read(panel.variable), ifNamed(panel.contours), ifNamed(panel.east),
                         ifNamed(panel.north), ifNamed(panel.stipple)};
+    if (!layers.contours && layers.colours.info().attributes.contains("contour_interval"))
+        layers.contours = read(panel.variable);
     if (layers.east && layers.east->info().units != layers.north->info().units)
         throw Error(panel.east + " and " + panel.north + " have different units",
                     "choose the two parts of one vector");
     return layers;
+}
+
+FieldPtr asShown(const FieldPtr& map) {
+    FieldInfo info = map->info();
+    const std::optional<double> interval = parseNumber(info.attribute("contour_interval"));
+    if (!interval || info.units != "s") return map;
+    const double unit = *interval >= 1800 ? 3600 : 60;
+    info.attributes["contour_interval"] = numberText(*interval / unit);
+    return rescaled(describedAs(map, info), 1 / unit, 0, unit == 60 ? "min" : "h");
 }
 
 Panel panelOfMap(std::span<const FieldPtr> maps, const std::string& name) {

@@ -17,8 +17,11 @@ struct MapLayers {
     std::vector<Path> outlines;
 };
 
-// Those that the panel names, but for the outlines.
+// Those that the panel names, but for the outlines. A variable with a contour_interval has its own lines.
 MapLayers mapLayersOf(const Panel& panel, const std::function<MapValues(const std::string& variable)>& read);
+
+// Times that have contour lines are shown in hours or minutes.
+FieldPtr asShown(const FieldPtr& map);
 
 // For one of a result's maps, with dots where it is significant and arrows for a transport.
 Panel panelOfMap(std::span<const FieldPtr> maps, const std::string& name);

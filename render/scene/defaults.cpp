@@ -4,6 +4,7 @@
 
 #include "data/core/text.h"
 #include "data/units/carbon_flux.h"
+#include "data/units/units.h"
 
 namespace fluxscope {
 namespace {
@@ -13,20 +14,27 @@ bool mentions(const FieldInfo& field, std::initializer_list<const char*> words) 
     return std::ranges::any_of(words, [&](const char* word) { return contains(names, word); });
 }
 
+bool isRelief(const FieldInfo& field) {
+    return (field.positive == Positive::Up ||
+            isOneOf(field.standardName, {"height_above_mean_sea_level", "bedrock_altitude"})) &&
+           !field.time && conversionFactor(field.units, "m");
+}
+
 }  // namespace
 
 bool isSigned(const FieldInfo& field) {
     if (mentions(field, {"standard deviation", "error", "p-value"})) return false;
-    return looksLikeCarbonFlux(field) ||
+    return looksLikeCarbonFlux(field) || isRelief(field) ||
            mentions(field, {"velocity", "current_", "anomaly", "residual", "difference", "dpco2", "delta",
                             "trend of", "limit of the trend", "correlation", "transport_"});
 }
 
 std::string colourMapFor(const FieldInfo& field) {
-    if (isSigned(field)) return "balance";
+    if (isSigned(field)) return isRelief(field) ? "delta" : "balance";
     if (mentions(field, {"temperature", "sst"})) return "thermal";
     if (mentions(field, {"salinity"})) return "haline";
     if (mentions(field, {"chlor"})) return "algae";
+    if (field.attributes.contains("contour_interval")) return "matter";
     if (mentions(field, {"sea_ice"})) return "ice";
     return "viridis";
 }

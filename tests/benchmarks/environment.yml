@@ -18,3 +18,5 @@ dependencies:
   - pandas
   - pyarrow
   - geopandas
+  - gdal
+  - libgdal-netcdf

@@ -65,6 +65,7 @@ std::multimap<std::string, Options> usesOn(const std::string& file) {
             {"pco2", {{"alkalinity", "2200"}, {"dic", "1950"}, {"sst", "sst"}, {"salinity", "sss"}}},
             {"probe", {{"var", "flux"}, {"at", "125,25"}}},
             {"profile", {{"var", "doc"}, {"at", "125,25"}}},
+            {"regrid", {{"var", "flux,doc"}, {"step", "1.3"}}},
             {"section", {{"var", "doc"}, {"line", line}}},
             {"thermal", {{"pco2-sea", "pco2"}, {"sst", "sst"}}},
             {"transport", {{"var", "doc"}, {"line", line}}},
@@ -98,7 +99,8 @@ private slots:
     void everyOperationEqualsItsLocalRun() {
         const std::multimap<std::string, Options> uses = usesOn(world_);
         for (const Operation& each : operations())
-            QVERIFY2(!each.plan || each.reads != Operation::Reads::Fields || each.name == "matchup" ||
+            QVERIFY2(!each.plan || each.reads != Operation::Reads::Fields ||
+                         isOneOf(each.name, {"matchup", "nest", "tsunami arrival"}) ||
                          uses.contains(each.name),
                      each.name.c_str());
         for (const auto& [name, options] : uses) {

@@ -71,6 +71,25 @@ private slots:
         QCOMPARE(differenceFromLocal(kind.toStdString(), world_, "work"), "");
     }
 
+    void reliefAndScenesAreWorkedOnThere() {
+        const auto slope = [](At at) { return 400 * (at["lon"] - 138); };
+        const std::string relief =
+            cellsOver({130, 20, 140, 30}, 0.1)
+                .variable("z", {"lat", "lon"}, slope, {{"units", "m"}, {"positive", "up"}})
+                .write();
+        for (const Words& words :
+             {Words{"tsunami", "arrival", relief, "--from", "131,25", "--to", "137.9,22"}, {"nest", relief}})
+            QCOMPARE(outputOf(words + Words{"--on", "work"}), outputOf(words));
+        const std::string local = scratchPath("archive"), far = scratchPath("archive");
+        const Words ingest = {"ingest", world_,  writeWorld("again.nc"), "--var", "sst", "--time",
+                              "0/1",    "--into"};
+        outputOf(ingest + Words{local});
+        outputOf(ingest + Words{"ssh://login" + far, "--on", "work"});
+        QCOMPARE(savedJobs()[0].status.partCount, 2);
+        QCOMPARE(differenceOfFields(local, "ssh://login" + far), "");
+        QCOMPARE(outputOf({"mean", local + "/layer=sst", "--on", "work"}), outputOf({"mean", local}));
+    }
+
     void anOutputMayStayOnTheHost() {
         const std::string there = scratchPath(), local = scratchPath();
         const Words anomaly = {"anomaly", world_, "--var", "sst", "-o"};

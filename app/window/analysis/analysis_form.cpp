@@ -20,6 +20,8 @@ using Type = Parameter::Type;
 
 QString hintFor(const Parameter& parameter) {
     const QString unit = typesetUnits(parameter.unit);
+    if (parameter.name == "step") return "0.25, 2min or 15sec";
+    if (parameter.name == "to" && parameter.repeats) return "NAME=LON,LAT; …";
     switch (parameter.type) {
         case Type::Region:
             return "W,S,E,N, a sea or a file";

@@ -31,7 +31,8 @@ const std::vector<std::pair<QString, std::vector<std::string>>> groups = {
     {"Carbon in the water", {"inventory", "transport", "transport-map", "balance", "doc", "advect"}},
     {"Change", {"trend", "climatology", "anomaly", "correlate"}},
     {"Looking inside",
-     {"probe", "profile", "section", "hovmoller", "zonal", "histogram", "isosurface", "calc"}}};
+     {"probe", "profile", "section", "hovmoller", "zonal", "histogram", "isosurface", "calc"}},
+    {"Grids and tsunamis", {"regrid", "nest", "tsunami arrival"}}};
 
 // Offers those that `start` is given for.
 void addOperations(QMenu& menu, bool inSubmenus,
@@ -99,6 +100,8 @@ constexpr auto tools = std::to_array<Tool>({
     {"Budget in a box", "Drag a box for its carbon budget", "B", Kind::Box, "budget"},
     {"Mean in a box", "Drag a box for its area mean", "M", Kind::Box, "mean"},
     {"Tracers from a box", "Drag a box to release tracers in it", "T", Kind::Box, "tracers"},
+    {"Tsunami from a point", "Click a source at sea for its arrival times", "U", Kind::Point,
+     "tsunami arrival"},
     {"Point…", "Click a place, and choose what to do there", "O", Kind::Point},
     {"Line…", "Drag a line, or click its corners and double-click the last", "L", Kind::Line},
     {"Box…", "Drag a box, and choose what to do in it", "X", Kind::Box},
@@ -116,7 +119,9 @@ void fillAnalysisMenu(QMenu& menu, QToolBar& bar, Studio& studio, ViewWidget& vi
         action->setToolTip(QString("%1 (%2)").arg(tool.tip, tool.key));
     }
     actions->actions()[0]->setChecked(true);
-    bar.addActions(actions->actions());
+    for (QAction* action : actions->actions()) {
+        if (!action->text().startsWith("Tsunami")) bar.addAction(action);
+    }
     // A tool draws one shape, and then hands the mouse back to the camera.
     QObject::connect(&view, &ViewWidget::drawn, &menu, [actions, &studio, &view](const DrawnShape& shape) {
         const std::string name = tools[actions->actions().indexOf(actions->checkedAction())].operation;

@@ -26,7 +26,7 @@ Picture painted(Picture picture, const std::vector<FieldPtr>& maps, const Pictur
         panel, picture.base, mapLayersOf(panel, [&](const std::string& name) {
             const FieldPtr map =
                 *std::ranges::find(maps, name, [](const FieldPtr& each) { return each->info().name; });
-            return MapValues(*mapAt(map, {}), {picture.step, picture.step}, picture.base->frame);
+            return MapValues(*mapAt(asShown(map), {}), {picture.step, picture.step}, picture.base->frame);
         }));
     picture.scales =
         last && last->field == picture.field ? last->scales : scalesOf(panel, drawing, drawing.samples);
@@ -79,7 +79,7 @@ void ResultMap::display(std::vector<FieldPtr> maps, bool dark, std::optional<dou
     const QVariant chosen = choice_->currentData();
     choice_->clear();
     for (const FieldPtr& map : maps_)
-        choice_->addItem(titleOf(map->info(), 100), QString::fromStdString(map->info().name));
+        choice_->addItem(titleOf(asShown(map)->info(), 100), QString::fromStdString(map->info().name));
     choice_->setCurrentIndex(std::max(choice_->findData(chosen), 0));
     draw();
 }

@@ -52,6 +52,15 @@ void Exports::publish(const Invocation& invocation) {
     });
 }
 
+void Exports::runAndOpen(const Invocation& invocation) {
+    const std::string output = invocation.arguments.at("output");
+    enqueue(QString::fromStdString(output), [=, studio = &studio_](const Progress& progress) {
+        const Result result = runOperation(invocation, openSourceOf(invocation, {progress.stop}), progress);
+        QMetaObject::invokeMethod(studio, [=] { Q_EMIT studio->wantsOpened(output); });
+        return result.notes;
+    });
+}
+
 void Exports::enqueue(const QString& file, Work work) {
     queue_.emplace_back(file, std::move(work));
     if (queue_.size() == 1) startFirst();

@@ -1,4 +1,4 @@
-// Writes pictures, figures, films and sites in the background, one after another.
+// Writes pictures, figures, films, sites and archives in the background, one after another.
 #pragma once
 
 #include <QTimer>
@@ -20,6 +20,9 @@ public:
     // Each takes the workspace as it is now. The file's name says what kind it is.
     void save(const QString& file, bool isOfPage);
     void publish(const Invocation& invocation);
+
+    // For an operation that writes something, which then becomes a source.
+    void runAndOpen(const Invocation& invocation);
 
     bool isBusy() const { return !queue_.empty(); }
 

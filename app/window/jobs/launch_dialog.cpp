@@ -23,8 +23,10 @@ std::string usualOutputOf(const Invocation& invocation) {
     if (invocation.arguments.contains("output")) return invocation.arguments.at("output");
     const Operation& declared = operation(invocation.operation);
     const std::vector<std::string> endings = endingsOfOutput(declared);
-    // Paths are shown from their table.
-    return endings.empty() || declared.name == "advect" ? "" : join(split(declared.name), "_") + endings[0];
+    // Paths and boxes are shown with their table.
+    return endings.empty() || isOneOf(declared.name, {"advect", "nest"})
+               ? ""
+               : join(split(declared.name), "_") + endings[0];
 }
 
 class LaunchDialog : public QDialog {

@@ -1,0 +1,2 @@
+fluxscope_tests(fluxscope_test_app imported::gdal)
+set_tests_properties(archive/archive_window_test PROPERTIES RESOURCE_LOCK display)
