@@ -1,6 +1,7 @@
 #include "analysis/regrid/methods.h"
 
 #include "data/core/text.h"
+#include "data/grid/node_grid.h"
 #include "data/units/carbon_flux.h"
 #include "data/units/units.h"
 
@@ -62,7 +63,7 @@ Regridding regriddingFor(const FieldInfo& field, const Grid& grid, const Argumen
     using enum Resampling;
     Regridding how = {.order = static_cast<int>(arguments.numberIfGiven("order").value_or(3)),
                       .isRelief = mayBeRelief(field)};
-    const bool isCoarser = typicalCellSideM(grid) > 1.5 * typicalCellSideM(*field.grid);
+    const bool isCoarser = stepOf(grid).lat > 1.5 * stepOf(*field.grid).lat;
     how.method =
         arguments.has("method")
             ? Resampling(std::ranges::find(methodNames, arguments.text("method")) - methodNames.begin())

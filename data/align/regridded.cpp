@@ -10,6 +10,7 @@
 #include "data/field/derived.h"
 #include "data/field/halves.h"
 #include "data/grid/grid_description.h"
+#include "data/grid/node_grid.h"
 
 namespace fluxscope {
 namespace {
@@ -20,7 +21,9 @@ bool areBothRectilinear(const Grid& a, const Grid& b) {
 
 // The old cells that lie under a new one.
 double cellsUnder(const Grid& from, const Grid& to) {
-    return std::pow(typicalCellSideM(to) / typicalCellSideM(from), 2);
+    if (!areBothRectilinear(from, to)) return std::pow(typicalCellSideM(to) / typicalCellSideM(from), 2);
+    const LonLat old = stepOf(from), step = stepOf(to);
+    return step.lon * step.lat / (old.lon * old.lat);
 }
 
 // Puts the runs end to end, map by map.
@@ -149,9 +152,11 @@ FieldPtr byStatedAreas(const FieldPtr& field, int power) {
 BlockShape blockOf(const FieldInfo& from, const Grid& to) {
     const double under = cellsUnder(*from.grid, to), side = std::sqrt(under);
     // Several of the storage's blocks each way, since those at the edge of a read are decoded for the next
-    // one too.
+    // one too. Those of a lone map are kept for it.
+    const double blocks =
+        from.stepCount() * from.levelCount() == 1 && from.block.rows < from.grid->ny() ? 1 : 4;
     const auto across = [&](int block, int most) {
-        return static_cast<int>(std::clamp(std::ceil(4 * block / side), 1.0, 1.0 * most));
+        return static_cast<int>(std::clamp(std::ceil(blocks * block / side), 1.0, 1.0 * most));
     };
     const int mostRows = side < 0.5 ? std::max((4 << 20) / to.nx(), 1) : to.ny();
     const bool isMesh = from.grid->kind() == Grid::Kind::Triangular;

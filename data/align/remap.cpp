@@ -42,28 +42,6 @@ std::vector<IndexRange> runsOver(std::vector<uint32_t>& isUsed, int block, int s
     return runs;
 }
 
-// NaN where a value is missing, and where the polynomial would leave the side of zero that all its values lie
-// on.
-float unlessOvershooting(float value, float least, float most, bool isRelief) {
-    const bool isMixed = (least <= 0 && most > 0) || (least < 0 && most >= 0);
-    const bool isGood = least > 0   ? value > 0
-                        : most < 0  ? value < 0
-                        : isRelief  ? !isMixed
-                        : least < 0 ? most > 0 || value <= 0
-                                    : value >= 0;
-    return isGood ? value : NAN;
-}
-
-float polynomialOf(const float* values, std::span<const Weight> list, bool isRelief) {
-    double sum = list.empty() ? NAN : 0;
-    float least = INFINITY, most = -INFINITY;
-    for (const auto [index, weight] : list) {
-        sum += 1.0 * weight * values[index];
-        least = std::min(least, values[index]), most = std::max(most, values[index]);
-    }
-    return unlessOvershooting(static_cast<float>(sum), least, most, isRelief);
-}
-
 }  // namespace
 
 Remap::Remap(const Grid& from, const Grid& to, const Regridding& how)
@@ -98,13 +76,18 @@ void Remap::narrow(BlockShape block) {
         for (Weight& each : weights->cells.all())
             each.index = rows[each.index / nx] * cells_.width + columns[each.index % nx];
     }
+    if (how_.method == Resampling::Conservative || (!polynomial_ && !plain_.areAlongAxes())) return;
+    const Weights& weights = *all.back();
+    if (weights.areAlongAxes()) taps_ = {Taps(weights.columns, {0, static_cast<int>(nx_)})};
+    for (size_t j = 0; j < ny_ && !weights.areAlongAxes(); ++j)
+        taps_.emplace_back(weights.cells, IndexRange{static_cast<int>(j * nx_), static_cast<int>(nx_)});
 }
 
 size_t Remap::bytes() const {
     const auto of = [](const Weights& weights) {
         return weights.rows.bytes() + weights.columns.bytes() + weights.cells.bytes();
     };
-    return of(plain_) + (polynomial_ ? of(*polynomial_) : 0);
+    return of(plain_) + (polynomial_ ? 2 * of(*polynomial_) : 0);
 }
 
 template <class Visit>
@@ -119,23 +102,17 @@ void Remap::forWeights(size_t j, size_t i, const Visit& visit) const {
     }
 }
 
-float Remap::finished(double sum, double total, float holder) const {
-    if (!(total > 0) ||
-        (std::isnan(holder) && how_.method != Resampling::Conservative && !how_.reachesPastCoast))
-        return NAN;
-    return static_cast<float>(how_.keepsTotals ? sum : sum / total);
-}
-
 float Remap::plainAt(const float* map, size_t j, size_t i) const {
+    const bool isAlongAxes = plain_.areAlongAxes();
+    const std::span<const Weight> list = isAlongAxes ? plain_.columns[i] : plain_.cells[j * nx_ + i];
+    if (list.empty() ||
+        isPastCoast(map[list[0].index + (isAlongAxes ? plain_.rows[j][0].index * cells_.width : 0)]))
+        return NAN;
     double sum = 0, total = 0;
-    const float* holder = nullptr;
     forWeights(j, i, [&](size_t cell, double weight) {
-        if (!holder) holder = &map[cell];
-        if (std::isnan(map[cell])) return;
-        sum += weight * map[cell];
-        total += weight;
+        if (!std::isnan(map[cell])) sum += weight * map[cell], total += weight;
     });
-    return holder ? finished(sum, total, *holder) : NAN;
+    return finished(sum, total);
 }
 
 // First down the columns, which vectorises, and then along the line that this leaves.
@@ -157,31 +134,23 @@ void Remap::meanAlongAxes(const float* map, size_t j, std::vector<double>& lines
         const std::span<const Weight> list = plain_.columns[i];
         double sum = 0, total = 0;
         for (const auto [index, weight] : list) sum += weight * sums[index], total += weight * totals[index];
-        row[i] = list.empty() ? NAN : finished(sum, total, holders[list[0].index]);
+        row[i] = list.empty() || isPastCoast(holders[list[0].index]) ? NAN : finished(sum, total);
     }
 }
 
-void Remap::polynomialAlongAxes(const float* map, size_t j, std::vector<float>& lines, float* row) const {
-    const size_t width = cells_.width;
-    lines.resize(3 * width);
-    float* const sums = lines.data();
-    float* const least = sums + width;
-    float* const most = least + width;
-    // From the nearest row's values, so that single precision loses nothing.
-    const float* const nearest = map + polynomial_->rows[j][0].index * width;
-    for (size_t i = 0; i < width; ++i) sums[i] = 0, least[i] = most[i] = nearest[i];
-    for (const auto [index, weight] : polynomial_->rows[j].subspan(1)) {
-        const float* const line = map + index * width;
-        for (size_t i = 0; i < width; ++i) {
-            sums[i] += weight * (line[i] - nearest[i]);
-            least[i] = std::min(least[i], line[i]), most[i] = std::max(most[i], line[i]);
-        }
+// Where the polynomial gives nothing, the plain weights may.
+void Remap::interpolate(const float* map, size_t j, std::vector<float>& line, float* row) const {
+    const Weights& weights = polynomial_ ? *polynomial_ : plain_;
+    const Guard guard = !polynomial_ ? Guard::None : how_.isRelief ? Guard::Coast : Guard::Sign;
+    if (weights.areAlongAxes()) {
+        line.resize(cells_.width);
+        interpolateDown(map, weights.rows[j], guard, line);
+        interpolateAcross(line.data(), taps_[0], guard, {row, nx_});
+    } else {
+        interpolateAcross(map, taps_[j], guard, {row, nx_});
     }
-    for (size_t i = 0; i < width; ++i)
-        sums[i] = unlessOvershooting(nearest[i] + sums[i], least[i], most[i], how_.isRelief);
     for (size_t i = 0; i < nx_; ++i) {
-        const float value = polynomialOf(sums, polynomial_->columns[i], how_.isRelief);
-        row[i] = std::isnan(value) ? plainAt(map, j, i) : value;
+        if (std::isnan(row[i])) row[i] = plainAt(map, j, i);
     }
 }
 
@@ -189,20 +158,17 @@ void Remap::apply(const float* map, float* values, size_t pitch) const {
     const size_t valuesForARow = nx_ + cells_.width * cells_.height / ny_;
     parallelFor(ny_, 1 + (size_t{1} << 18) / valuesForARow, [&](size_t begin, size_t end) {
         std::vector<double> lines;
-        std::vector<float> singleLines;
+        std::vector<float> line;
         for (size_t j = begin; j < end; ++j) {
             float* const row = values + j * pitch;
-            if (plain_.areAlongAxes() && !plain_.rows[j].empty()) {
-                polynomial_ ? polynomialAlongAxes(map, j, singleLines, row)
-                            : meanAlongAxes(map, j, lines, row);
-                continue;
-            }
-            for (size_t i = 0; i < nx_; ++i) {
-                const float value = polynomial_ && !plain_.areAlongAxes()
-                                        ? polynomialOf(map, polynomial_->cells[j * nx_ + i], how_.isRelief)
-                                        : NAN;
-                row[i] = std::isnan(value) ? plainAt(map, j, i) : value;
-            }
+            if (cells_.width == 0 || (plain_.areAlongAxes() && plain_.rows[j].empty()))
+                std::fill_n(row, nx_, NAN);
+            else if (!taps_.empty())
+                interpolate(map, j, line, row);
+            else if (plain_.areAlongAxes())
+                meanAlongAxes(map, j, lines, row);
+            else
+                for (size_t i = 0; i < nx_; ++i) row[i] = plainAt(map, j, i);
         }
     });
 }

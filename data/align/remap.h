@@ -3,7 +3,7 @@
 
 #include <optional>
 
-#include "data/align/weights.h"
+#include "data/align/polynomials.h"
 
 namespace fluxscope {
 
@@ -25,7 +25,8 @@ public:
     Remap(const Grid& from, const Regridding& how, size_t nx, Weights plain,
           std::optional<Weights> polynomial);
 
-    // Leaves out of cells() what has no weight, unless it costs the storage nothing.
+    // Leaves out of cells() what has no weight, unless it costs the storage nothing. Polynomials apply only
+    // after this.
     void narrow(BlockShape block);
 
     // Those of the old grid that its maps hold: at first, all.
@@ -42,14 +43,20 @@ public:
 private:
     template <class Visit>
     void forWeights(size_t j, size_t i, const Visit& visit) const;
-    float finished(double sum, double total, float holder) const;
+    float finished(double sum, double total) const {
+        return total > 0 ? static_cast<float>(how_.keepsTotals ? sum : sum / total) : NAN;
+    }
+    bool isPastCoast(float holder) const {
+        return std::isnan(holder) && how_.method != Resampling::Conservative && !how_.reachesPastCoast;
+    }
     float plainAt(const float* map, size_t j, size_t i) const;
     void meanAlongAxes(const float* map, size_t j, std::vector<double>& lines, float* row) const;
-    void polynomialAlongAxes(const float* map, size_t j, std::vector<float>& lines, float* row) const;
+    void interpolate(const float* map, size_t j, std::vector<float>& line, float* row) const;
 
     Regridding how_;
     Weights plain_;
     std::optional<Weights> polynomial_;
+    std::vector<Taps> taps_;  // once it is narrowed: of the columns, or else of each row's cells
     CellRuns cells_;
     size_t nx_;
     size_t ny_;

@@ -23,6 +23,18 @@ struct Along {
         return degrees[k - turns * count] + turns * (degrees.back() < degrees[0] ? -360 : 360);
     }
 
+    // The same as weigh() gives for evenly spaced cells, only quicker.
+    AxisStencil linearAt(double index) const {
+        const int cell = std::min(static_cast<int>(index + 0.5), count - 1),
+                  other = index > cell ? cell + 1 : cell - 1;
+        const double weight = std::abs(index - cell);
+        return {cell,
+                other < 0        ? (wraps ? count - 1 : 0)
+                : other == count ? (wraps ? 0 : cell)
+                                 : other,
+                weight < 1e-3 ? 0 : static_cast<float>(weight)};
+    }
+
     // Over the outer half cells, the value is that of the last centre.
     void weigh(double index, const Regridding& how, List& list) const {
         if (!wraps) index = std::clamp(index, 0.0, count - 1.0);
@@ -120,21 +132,33 @@ WeightLists partOf(const WeightLists& lists, IndexRange range) {
     return part;
 }
 
+void add(const Stencil& stencil, Resampling method, WeightLists& lists) {
+    std::array<Weight, 4> list{};
+    for (size_t k = 0; k < list.size(); ++k)
+        list[k] = {stencil.cells[k], method != Resampling::Nearest ? stencil.weights[k] : k == 0 ? 1.F : 0.F};
+    lists.add(list);
+}
+
 WeightLists atPlaces(const Grid& from, std::span<const GridPoint> places, const Regridding& how) {
     const Along x = {from.nx(), from.wraps()}, y = {from.ny(), false};
     WeightLists lists;
+    lists.reserve(places.size(), how.method == Resampling::Nearest ? 1 : 4);
     List across, down, list;
     for (const GridPoint place : places) {
-        list.clear();
-        if (!std::isnan(place.i)) {
+        if (std::isnan(place.i)) {
+            lists.add({});
+        } else if (how.method != Resampling::Lagrange) {
+            add(combined(x.linearAt(place.i), y.linearAt(place.j), x.count), how.method, lists);
+        } else {
             x.weigh(place.i, how, across);
             y.weigh(place.j, how, down);
+            list.clear();
             for (const Weight row : down) {
                 for (const Weight column : across)
                     list.push_back({row.index * x.count + column.index, row.weight * column.weight});
             }
+            lists.add(list);
         }
-        lists.add(list);
     }
     return lists;
 }
@@ -144,13 +168,8 @@ WeightLists onMesh(const Grid& from, const Grid& to, IndexRange rows, IndexRange
     WeightLists lists;
     for (int j = rows.first; j < rows.end(); ++j) {
         for (int i = columns.first; i < columns.end(); ++i) {
-            std::array<Weight, 4> list{};
             const std::optional<Stencil> stencil = from.stencilAt(to.position({1.0 * i, 1.0 * j}));
-            for (size_t k = 0; stencil && k < list.size(); ++k)
-                list[k] = {stencil->cells[k], method != Resampling::Nearest ? stencil->weights[k]
-                                              : k == 0                      ? 1.F
-                                                                            : 0.F};
-            lists.add(list);
+            stencil ? add(*stencil, method, lists) : lists.add({});
         }
     }
     return lists;

@@ -30,6 +30,10 @@ public:
     // Leaves out the weights that are zero.
     void add(std::span<const Weight> list);
 
+    void reserve(size_t lists, size_t length) {
+        starts_.reserve(lists + 1), weights_.reserve(lists * length);
+    }
+
     size_t size() const { return starts_.size() - 1; }
     std::span<const Weight> operator[](size_t k) const {
         return {weights_.data() + starts_[k], starts_[k + 1] - starts_[k]};

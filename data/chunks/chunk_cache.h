@@ -1,5 +1,5 @@
-// Keeps decoded chunks that span several steps or levels, so that reading map by map decodes each once; and
-// the blocks of remote files that hold their headers.
+// Keeps decoded chunks that span several reads, so that reading map by map or band by band decodes each once;
+// and the blocks of remote files that hold their headers.
 #pragma once
 
 #include <cstdint>

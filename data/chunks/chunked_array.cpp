@@ -239,15 +239,18 @@ private:
         }
     }
 
-    // If it holds other maps than those read now, which are likely to come next. Of a remote chunk, so is the
-    // value under a moving cursor.
+    // If it holds other maps than those read now, which are likely to come next; or of a lone map, other
+    // rows. Of a remote chunk, so is the value under a moving cursor.
     bool isWorthKeeping(const ChunkOrigin& origin) const {
-        bool holdsOtherMaps = array_.turns_ && samples_.size() == index_.fill.size();
-        for (size_t d = 0; d + 2 < origin.size(); ++d) {
+        bool holdsMore = array_.turns_ && samples_.size() == index_.fill.size();
+        const size_t rank = origin.size();
+        const bool isLoneMap =
+            rank >= 2 && product(index_.shape) == index_.shape[rank - 2] * index_.shape[rank - 1];
+        for (size_t d = 0; d + (isLoneMap ? 1 : 2) < rank; ++d) {
             const size_t end = std::min(origin[d] + index_.chunkShape[d], index_.shape[d]);
-            holdsOtherMaps |= origin[d] < slab_.start[d] || end > slab_.start[d] + slab_.count[d];
+            holdsMore |= origin[d] < slab_.start[d] || end > slab_.start[d] + slab_.count[d];
         }
-        return holdsOtherMaps;
+        return holdsMore;
     }
 
     // One byte more than the chunk's: the last says whether it is still shuffled.

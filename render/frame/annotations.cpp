@@ -94,7 +94,8 @@ public:
         }
         // Wide strokes are slow, and would blot out many paths.
         const bool isDense = path.elementCount() > 5000;
-        if (!isDense) painter_.strokePath(path, QPen(palette_.background, 3.6));
+        painter_.strokePath(isDense ? path.translated(1, 1) : path,
+                            QPen(palette_.background, isDense ? 0 : 3.6));
         painter_.strokePath(path, QPen(palette_.accent, isDense ? 0 : 1.8));
     }
 

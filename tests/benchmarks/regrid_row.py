@@ -7,6 +7,7 @@ import os
 import subprocess
 import tempfile
 import time
+from functools import partial
 from itertools import count
 from pathlib import Path
 
@@ -53,25 +54,28 @@ def ours(*words: object) -> None:
     subprocess.run([FLUXSCOPE, *map(str, words)], check=True, capture_output=True)
 
 
-def beside_cdo(source: Path, folder: Path) -> list[Row]:
+def surface_rows(source: Path, folder: Path) -> list[Row]:
     rows = []
     for method, operator, step in (("conservative", "remapcon", 1), ("bilinear", "remapbil", 0.4)):
         words = ["regrid", source, "--var", "sst", "--cells", "--step", step, "--method", method]
-        seconds, _ = best_of(3, lambda words=words: ours(*words, "-o", folder / "ours.nc"))
+        seconds, _ = best_of(3, partial(ours, *words, "-o", folder / "ours.nc"))
         chain = [f"{operator},global_{step}", "-selname,sst", source, folder / "cdo.nc"]
-        theirs, _ = best_of(3, lambda chain=chain: cdo(*chain))
+        theirs, _ = best_of(3, partial(cdo, *chain))
         apart = abs(last_map(folder / "ours.nc", "sst") - last_map(folder / "cdo.nc", "sst"))
         require(np.nanmax(apart) < 1e-4, f"CDO's {operator} differs by {np.nanmax(apart)}")
-        rows.append(Row(f"{method}_cdo", seconds, theirs, 3))
+        kernel = "average" if method == "conservative" else method
+        command = [*WARP, "-s_srs", "EPSG:4326", "-te", -180, -90, 180, 90, "-tr", step, step, "-r", kernel]
+        warping, _ = best_of(1, partial(output, *command, f"NETCDF:{source}:sst", folder / "gdal.tif"))
+        rows += [Row(f"{method}_cdo", seconds, theirs, 3), Row(f"{method}_gdalwarp", seconds, warping, 3)]
     return rows
 
 
-def beside_gdalwarp(source: Path, folder: Path) -> list[Row]:
+def relief_rows(source: Path, folder: Path) -> list[Row]:
     """Its cubic is a spline and its mean is not by area, so they agree only to a metre or two."""
     rows = []
     for method, kernel, step in (("conservative", "average", 1 / 50), ("lagrange", "cubic", 1 / 300)):
         words = ["regrid", source, "--region", "122,12,158,38", "--cells", "--step", step, "--method", method]
-        seconds, _ = best_of(3, lambda words=words: ours(*words, "-o", folder / "ours.nc"))
+        seconds, _ = best_of(3, partial(ours, *words, "-o", folder / "ours.nc"))
         command = [
             *WARP,
             "-te",
@@ -87,10 +91,10 @@ def beside_gdalwarp(source: Path, folder: Path) -> list[Row]:
             source,
             folder / "gdal.tif",
         ]
-        theirs, _ = best_of(3, lambda command=command: output(*command))
+        theirs, _ = best_of(3, partial(output, *command))
         apart = abs(last_map(folder / "ours.nc", "z") - gdal.Open(folder / "gdal.tif").ReadAsArray()[::-1])
         require(apart.max() < 2, f"gdalwarp's {kernel} differs by {apart.max()}")
-        rows.append(Row(f"{method}_gdalwarp", seconds, theirs, 3))
+        rows.append(Row(f"relief_{method}_gdalwarp", seconds, theirs, 3))
     return rows
 
 
@@ -173,8 +177,8 @@ def rows(inputs: Path) -> list[Row]:
             inputs / "relief.nc", 120, 10, 9600, 7200, zlib=True, complevel=1, chunksizes=(480, 480)
         )
         return [
-            *beside_cdo(inputs / "surface.nc", folder),
-            *beside_gdalwarp(ocean, folder),
+            *surface_rows(inputs / "surface.nc", folder),
+            *relief_rows(ocean, folder),
             ingest_row(folder),
             *whole_world(
                 write_relief(inputs.parent / "world.nc", -180, -90, 86_400, 43_200, contiguous=True), folder
