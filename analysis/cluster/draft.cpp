@@ -84,7 +84,7 @@ std::string Draft::placed(const std::string& path, bool isSure) {
     std::string whole =
         contains(path, "../") ? fs::weakly_canonical(fs::absolute(path)).string() : absolutePath(path);
     if (job_.cluster.host.empty()) return whole;
-    for (const std::string& file : fs::is_regular_file(whole, error) || isLibrary(whole) || Archive::at(whole)
+    for (const std::string& file : fs::is_regular_file(whole, error) || isLibrary(whole)
                                        ? std::vector{whole}
                                        : expandPaths({&whole, 1}))
         copy(absolutePath(file));

@@ -5,7 +5,6 @@
 #include <set>
 
 #include "analysis/operation/named_paths.h"
-#include "data/archive/archive.h"
 #include "data/core/text.h"
 #include "data/device/errand.h"
 #include "data/remote/address.h"
@@ -65,10 +64,9 @@ Part partFromText(const std::string& text) {
 
 std::string stampOf(const std::string& path) try {
     std::string stamp;
-    for (const std::string& each : isAddress(path)     ? std::vector<std::string>()
-                                   : isLibrary(path)   ? std::vector{path + "/versions"}
-                                   : Archive::at(path) ? std::vector{path}
-                                                       : expandPaths({&path, 1})) {
+    for (const std::string& each : isAddress(path)   ? std::vector<std::string>()
+                                   : isLibrary(path) ? std::vector{path + "/versions"}
+                                                     : expandPaths({&path, 1})) {
         std::vector<PlacedFile> files = filesAt(each);
         std::ranges::sort(files, {}, &PlacedFile::place);
         // Nodes may number the same device differently, so only these two count.

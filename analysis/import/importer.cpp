@@ -146,7 +146,7 @@ Imported importLocal(const std::string& file, Origin origin, const std::string& 
     for (const char* name : {"branch", "replace"}) options.erase(name);
     const auto stamp = [&] { return std::pair(fs::file_size(file), fs::last_write_time(file)); };
     // DuckDB takes as long to load as 100 MB do to be summed.
-    const std::future<void> loading = std::async([] { Database(); });
+    [[maybe_unused]] const std::future<void> loading = std::async([] { Database(); });
     origin.sha256 = sha256Of(file);
     const auto before = stamp();
     if (!isLibrary(folder)) Preview(file, folder, options);  // so that a wrong file leaves no library behind

@@ -1,6 +1,7 @@
 #include "analysis/ingest/scene.h"
 
 #include <format>
+#include <fstream>
 #include <regex>
 
 #include "analysis/cluster/parts.h"
@@ -15,6 +16,7 @@
 #include "data/field/derived.h"
 #include "data/remote/disk_cache.h"
 #include "data/remote/fetch.h"
+#include "data/source/paths.h"
 #include "data/table/dates.h"
 #include "data/write/excerpt.h"
 #include "data/write/geotiff_writer.h"
@@ -96,9 +98,19 @@ std::string dateOf(Calendar calendar, const TimeStep& step) {
     return std::format("{:04}{:02}{:02}", date.year, date.month, date.day);
 }
 
-bool isAt(const std::string& place) {
-    return isAddress(place) ? fetch(Address(place), ByteRange{0, 1}).outcome == Fetched::Found
-                            : fs::exists(place);
+// 0 if it is not there.
+uint64_t bytesIn(const std::string& place) {
+    return isAddress(place)    ? fetch(Address(place), ByteRange{0, 1}).size
+           : fs::exists(place) ? fs::file_size(place)
+                               : 0;
+}
+
+// Folders count as the same: they are named by their product.
+bool haveSameBytes(const std::string& one, const std::string& other) {
+    std::ifstream a(one, std::ios::binary), b(other, std::ios::binary);
+    using Bytes = std::istreambuf_iterator<char>;
+    return fs::is_directory(one) || fs::is_directory(other) ||
+           std::equal(Bytes(a), Bytes(), Bytes(b), Bytes());
 }
 
 class Scene {
@@ -116,20 +128,27 @@ public:
         for (const auto& [key, value] : spec.overrides) making_ += std::format(" {}={}", key, value);
     }
 
-    std::vector<Ingested> ingest(const Progress& progress) const {
-        const std::map<std::string, FieldPtr> layers = layersOf(*source_, stem_, arguments_);
-        std::vector<Ingested> all;
+    std::vector<std::string> ingest(const RasterListener& tell, const Progress& progress) const {
+        std::map<std::string, FieldPtr> layers = layersOf(*source_, stem_, arguments_);
+        const bool hasTimes = std::ranges::any_of(
+            source_->fields, [](const FieldPtr& field) { return field->info().time.has_value(); });
+        std::vector<std::string> leftOut;
+        std::erase_if(layers, [&](const auto& layer) {
+            const FieldInfo& info = layer.second->info();
+            const bool isLeftOut = !arguments_.has("var") && !arguments_.has("layer") &&
+                                   ((hasTimes && !info.time) || followsItsGrid(info));
+            if (isLeftOut) leftOut.push_back(info.name);
+            return isLeftOut;
+        });
         for (double done = 0; const auto& [layer, field] : layers) {
             const FieldPtr map = prepared(layer, field);
-            const size_t first = all.size(), count = map->info().stepCount();
-            all.resize(first + count);
-            parallelEach(count, [&](int step) {
+            parallelEach(map->info().stepCount(), [&](int step) {
                 progress.throwIfCancelled();
-                all[first + step] = ingest(Excerpts().of(map, {step, 1}), field->info());
+                ingest(Excerpts().of(map, {step, 1}), field->info(), tell);
             });
             progress.advanceTo(++done / layers.size());
         }
-        return all;
+        return leftOut;
     }
 
 private:
@@ -141,8 +160,11 @@ private:
         if ((!info.time || arguments_.has("date")) && info.stepCount() == 1)
             info.time = timeWithout(stem_, arguments_);
         checkDated(info);
+        if (arguments_.has("pixels") &&
+            (info.time->calendar == Calendar::Day360 || info.time->calendar == Calendar::AllLeap))
+            throw Error("its calendar has days that SQL does not", "leave out --pixels");
         const bool isClasses =
-            arguments_.has("classes") || holdsClasses(info) || holdsClasses({.name = layer});
+            arguments_.has("classes") || holdsClasses(info, *source_) || namesClasses(layer);
         info.name = layer;
         if (isClasses) info.attributes.try_emplace("flag_values", "");
         map = describedAs(map, info);
@@ -150,9 +172,10 @@ private:
         const double degrees =
             arguments_.has("step") ? degreesIn(arguments_, "step") : stepOf(*info.grid).lat;
         const auto grid =
-            nodesOver(info.grid->extent(), {degrees, degrees}, {degrees / 2, degrees / 2}).grid();
+            gridToWrite(nodesOver(info.grid->extent(), {degrees, degrees}, {degrees / 2, degrees / 2}));
         return regridded(
-            map, grid, isClasses ? Regridding{Resampling::Nearest} : regriddingFor(info, *grid, arguments_));
+            map, grid,
+            isClasses ? Regridding{Resampling::Nearest} : regriddingFor(info, *source_, *grid, arguments_));
     }
 
     // Scenes of one name may be of other places or times.
@@ -164,26 +187,39 @@ private:
                    .substr(0, 6);
     }
 
-    Ingested ingest(const FieldPtr& map, const FieldInfo& original) const {
+    uint64_t bytesOf(const ArchivedRaster& raster) const {
+        return bytesIn(archive_.placeOf(raster.file())) +
+               (raster.hasPixels ? bytesIn(archive_.placeOf(raster.pixelsFile())) : 0);
+    }
+
+    void ingest(const FieldPtr& map, const FieldInfo& original, const RasterListener& tell) const {
         const FieldInfo& info = map->info();
         const TimeStep time = info.time->steps[0];
-        ArchivedRaster raster = {info.name,
-                                 dateOf(info.time->calendar, time),
-                                 nameOf(*original.grid, time),
-                                 digestOf(making_ + original.name),
-                                 arguments_.has("pixels"),
-                                 {},
-                                 info.time->calendar,
-                                 time,
-                                 info.longName,
-                                 info.standardName,
-                                 info.units,
-                                 info.positive,
-                                 info.attributes};
+        ArchivedRaster raster = {.layer = info.name,
+                                 .date = dateOf(info.time->calendar, time),
+                                 .name = nameOf(*original.grid, time),
+                                 .scene = arguments_.job().empty() ? absolutePath(source_->files[0]) : "",
+                                 .making = digestOf(making_ + original.name),
+                                 .hasPixels = arguments_.has("pixels"),
+                                 .calendar = info.time->calendar,
+                                 .time = time,
+                                 .longName = info.longName,
+                                 .standardName = info.standardName,
+                                 .units = info.units,
+                                 .positive = info.positive,
+                                 .attributes = info.attributes};
         const std::optional<ArchivedRaster> old = archive_.recordOf(raster);
-        if (old && old->making == raster.making && isAt(archive_.placeOf(raster.file())) &&
-            (old->hasPixels ? isAt(archive_.placeOf(raster.pixelsFile())) : !raster.hasPixels))
-            return {*old, true};
+        if (old && old->making == raster.making && old->hasPixels >= raster.hasPixels &&
+            bytesOf(*old) == old->bytes)
+            return tell(*old, "skipped");
+        // A copy is taken for the same scene.
+        if (std::error_code error; old && !raster.scene.empty() && fs::exists(old->scene, error) &&
+                                   !fs::equivalent(old->scene, raster.scene, error) &&
+                                   !haveSameBytes(old->scene, raster.scene))
+            throw Error(
+                "the layer " + raster.layer + " has " + old->scene + ", of the same name, place and time",
+                "give this one another --layer, or move that one away to replace it");
+        archive_.admit(raster);
         raster.hasPixels |= old && old->hasPixels;
         const bool isInPlace = !isAddress(archive_.placeOf(""));
         const TemporaryFolder folder = isInPlace ? TemporaryFolder(archive_.placeOf("")) : TemporaryFolder();
@@ -191,7 +227,9 @@ private:
         const FieldPtr stored = openSource({{folder / "map.tif"}})->field("");
         raster.nodes = nodesOf(*stored->info().grid).value();
         if (raster.hasPixels)
-            writePixelTable(*stored, time.instant, folder / "map.parquet", arguments_.command());
+            writePixelTable(*stored,
+                            toSeconds(Calendar::ProlepticGregorian, toDate(raster.calendar, time.instant)),
+                            folder / "map.parquet", arguments_.command());
         for (const auto& [made, file] :
              {std::pair("map.tif", raster.file()), {"map.parquet", raster.pixelsFile()}}) {
             if (!fs::exists(folder / made)) continue;
@@ -199,8 +237,9 @@ private:
             isInPlace ? fs::rename(folder / made, archive_.placeOf(file))
                       : upload(folder / made, archive_.placeOf(file));
         }
+        raster.bytes = bytesOf(raster);
         archive_.record(raster);
-        return {raster};
+        tell(raster, old ? "replaced" : "written");
     }
 
     const Archive& archive_;
@@ -212,9 +251,10 @@ private:
 
 }  // namespace
 
-std::vector<Ingested> ingestScene(const SourceSpec& scene, const Archive& archive, const Arguments& arguments,
-                                  const Progress& progress) {
-    return Scene(scene, archive, arguments, progress).ingest(progress);
+std::vector<std::string> ingestScene(const SourceSpec& scene, const Archive& archive,
+                                     const Arguments& arguments, const RasterListener& tell,
+                                     const Progress& progress) {
+    return Scene(scene, archive, arguments, progress).ingest(tell, progress);
 }
 
 }  // namespace fluxscope

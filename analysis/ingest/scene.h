@@ -6,13 +6,13 @@
 
 namespace fluxscope {
 
-struct Ingested {
-    ArchivedRaster raster;
-    bool isSkipped = false;  // it was there already
-};
+// It is told of each raster, from any thread, and of whether it was written, replaced or skipped.
+using RasterListener = std::function<void(const ArchivedRaster& raster, const std::string& outcome)>;
 
-// A raster for each of its layers and steps. `arguments` are those of `ingest`.
-std::vector<Ingested> ingestScene(const SourceSpec& scene, const Archive& archive, const Arguments& arguments,
-                                  const Progress& progress);
+// A raster for each of its layers and steps. `arguments` are those of `ingest`. Returns the variables that it
+// left out.
+std::vector<std::string> ingestScene(const SourceSpec& scene, const Archive& archive,
+                                     const Arguments& arguments, const RasterListener& tell,
+                                     const Progress& progress);
 
 }  // namespace fluxscope

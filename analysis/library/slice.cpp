@@ -3,7 +3,7 @@
 #include <hwy/contrib/sort/vqsort.h>
 
 #include <algorithm>
-#include <cstring>
+#include <cmath>
 #include <numeric>
 #include <unordered_map>
 
@@ -30,9 +30,10 @@ template <class T>
 void append(std::vector<T>& values, size_t count, std::span<const T> more, size_t most) {
     if (values.size() <= 1) {
         if (count == 0) values.push_back(more[0]);
-        if (std::memcmp(values.data(), more.data(), sizeof(T)) == 0 &&
-            std::memcmp(more.data(), more.data() + 1, more.size_bytes() - sizeof(T)) == 0)
-            return;
+        const auto isSame = [&](T value) {
+            return value == values[0] || (std::isnan(value) && std::isnan(values[0]));
+        };
+        if (std::ranges::all_of(more, isSame)) return;
         const T same = values[0];
         values = std::vector<T>();
         values.reserve(most);
@@ -71,6 +72,7 @@ void putInOrder(Slice::Texts& texts, const Codes& known) {
 Slice::Slice(const Database& database, const std::string& from, size_t mostRows,
              std::span<const std::string> numbers, std::span<const std::string> texts) {
     std::vector<std::string> columns;
+    columns.reserve(numbers.size() + texts.size());
     for (const std::string& each : numbers) numbers_[each];
     for (const std::string& each : texts) texts_[each];
     for (const auto& [expression, own] : numbers_) columns.push_back("(" + expression + ")::DOUBLE");

@@ -1,6 +1,8 @@
 // Batches of scenes, into an archive.
 #include <format>
+#include <mutex>
 #include <nlohmann/json.hpp>
+#include <set>
 
 #include "analysis/ingest/scene.h"
 #include "analysis/operation/parameters.h"
@@ -18,17 +20,23 @@ using Type = Parameter::Type;
 // A scene that fails does not hold up the others, but a link that fails would fail them all.
 json outcomeOf(const SourceSpec& scene, const Archive& archive, const Arguments& arguments,
                const Progress& progress) {
-    json outcome = {{"scene", withoutSecrets(scene.paths[0])}, {"rasters", json::array()}};
+    json outcome = {
+        {"scene", withoutSecrets(scene.paths[0])}, {"rasters", json::array()}, {"leftOut", json::array()}};
+    std::mutex mutex;
+    const auto tell = [&](const ArchivedRaster& raster, const std::string& word) {
+        const std::scoped_lock lock(mutex);
+        outcome["rasters"].push_back({raster.layer, raster.date, word, raster.file(), keyOf(raster)});
+    };
     try {
-        for (const auto& [raster, isSkipped] : ingestScene(scene, archive, arguments, progress))
-            outcome["rasters"].push_back(
-                {raster.layer, raster.date, isSkipped ? "skipped" : "written", raster.file(), keyOf(raster)});
+        const std::vector<std::string> leftOut = ingestScene(scene, archive, arguments, tell, progress);
+        outcome["leftOut"] = leftOut;
     } catch (const LinkFailure& failure) {
         if (failure.error.recovery != Recovery::None) throw;
         outcome["fault"] = failure.what();
     } catch (const Error& error) {
         outcome["fault"] = error.what();
     }
+    std::sort(outcome["rasters"].begin(), outcome["rasters"].end());
     return outcome;
 }
 
@@ -36,18 +44,23 @@ Result indexed(const Archive& archive, std::span<const json> outcomes) {
     Result result = {{{"scene", "layer", "date", "outcome", "file"}}};
     std::map<std::string, std::vector<std::string>> changed;
     std::vector<std::string> faults;
+    std::map<std::string, std::string> makers;  // of each file
+    std::set<std::string> leftOut;
     for (const json& outcome : outcomes) {
         const std::string scene = outcome.at("scene");
-        if (const std::string fault = outcome.value("fault", ""); !fault.empty())
-            faults.push_back(contains(fault, scene) ? fault : scene + ": " + fault);
+        std::string fault = outcome.value("fault", "");
         for (const std::vector<std::string> raster : outcome.at("rasters")) {
             result.table.rows.push_back({scene, raster[0], raster[1], raster[2], raster[3]});
             changed[raster[0]].push_back(raster[4]);
+            if (const std::string& maker = makers.emplace(raster[3], scene).first->second; maker != scene)
+                fault = maker +
+                        " is of the same name, place and time, so the archive has only one of them; give "
+                        "each its own --layer";
         }
+        if (!fault.empty())
+            faults.push_back(contains(fault, scene) ? fault : std::format("{}: {}", scene, fault));
+        leftOut.merge(outcome.at("leftOut").get<std::set<std::string>>());
     }
-    // A scene may have failed after its first layers.
-    for (const std::string& layer : faults.empty() ? std::vector<std::string>() : archive.layers())
-        changed[layer];
     for (const auto& [layer, keys] : changed) archive.index(layer, keys);
     if (faults.size() == 1 && outcomes.size() == 1) throw Error(faults[0]);
     if (!faults.empty())
@@ -58,14 +71,33 @@ Result indexed(const Archive& archive, std::span<const json> outcomes) {
         std::ranges::count(result.table.rows, Cell("skipped"), [](const auto& row) { return row[3]; });
     result.notes.push_back(std::format("Wrote {}, and skipped {} that the archive had.",
                                        counted(result.table.rows.size() - skipped, "raster"), skipped));
+    if (!leftOut.empty())
+        result.notes.push_back("Left out what has no time, or runs along a model's grid: " +
+                               join(std::vector(leftOut.begin(), leftOut.end())) + ".");
     return result;
+}
+
+// A path that names nothing is a scene that fails, unless all are such.
+std::vector<std::string> scenesIn(std::span<const std::string> paths) {
+    std::vector<std::string> sound, others;
+    for (const std::string& path : paths) {
+        std::error_code error;
+        (isAddress(path) || path.find_first_of("*?[{~") != std::string::npos ||
+                 std::filesystem::exists(path, error)
+             ? sound
+             : others)
+            .push_back(path);
+    }
+    std::vector<std::string> scenes = expandPaths(sound.empty() ? others : sound);
+    scenes.insert(scenes.end(), others.begin(), others.end());
+    return scenes;
 }
 
 Plan planIngest(const SourcePtr& source, const Arguments& arguments) {
     if (arguments.has("step")) degreesIn(arguments, "step");
     if (std::ranges::count(source->spec.paths, "ssh", schemeOf) > 0)
         throw Error("scenes on an SSH host are ingested there", "give --on PROFILE");
-    const auto scenes = std::make_shared<const std::vector<std::string>>(expandPaths(source->spec.paths));
+    const auto scenes = std::make_shared<const std::vector<std::string>>(scenesIn(source->spec.paths));
     const Archive archive = Archive::made(arguments.text("output"));
     return {.partCount = static_cast<int>(scenes->size()),
             .runPart =

@@ -32,15 +32,24 @@ NodeGrid nodesFor(const Grid& from, const std::optional<GeoBox>& box, const Argu
     return inset > 0 ? nodesOver(*box, step, {box->west + inset, box->south + inset}) : nodesFrom(*box, step);
 }
 
+// On a longitude-latitude grid, x is east and y is north. On the new one they are not.
+std::string towardEastAndNorth(const std::string& standardName) {
+    std::vector<std::string> words = split(standardName, "_");
+    const char* const direction = std::erase(words, "x") > 0 ? "eastward" : "northward";
+    std::erase(words, "y");
+    words.insert(words.begin() + (words[0] == "surface" ? 1 : 0), direction);
+    return join(words, "_");
+}
+
 Plan planRegrid(const SourcePtr& source, const Arguments& arguments) {
     if (arguments.has("step") == arguments.has("like"))
         throw Error("regrid needs one new grid", "give either --step or --like");
     std::vector<FieldPtr> fields = chooseFields(*source, arguments);
     const std::optional<GeoBox> box =
         arguments.has("step") ? boxFromText(arguments.text("region")) : std::nullopt;
-    const std::shared_ptr<const Grid> grid = arguments.has("like")
-                                                 ? gridOfFile(*source, arguments.text("like"))
-                                                 : nodesFor(*fields[0]->info().grid, box, arguments).grid();
+    const std::shared_ptr<const Grid> grid =
+        arguments.has("like") ? gridOfFile(*source, arguments.text("like"))
+                              : gridToWrite(nodesFor(*fields[0]->info().grid, box, arguments));
     const std::optional<double> depthM = arguments.numberIfGiven("depth");
     const bool holdsLevels = writesNetcdf(arguments);
     Excerpts excerpts(box ? std::nullopt : arguments.region());
@@ -48,8 +57,9 @@ Plan planRegrid(const SourcePtr& source, const Arguments& arguments) {
     for (FieldPtr& field : fields) {
         std::vector<std::string> own = notesOn(field->info(), depthM || holdsLevels);
         field = chosenSteps(depthM || !holdsLevels ? mapAt(field, depthM) : field, arguments);
-        const Regridding how = regriddingFor(field->info(), *grid, arguments);
+        const Regridding how = regriddingFor(field->info(), *source, *grid, arguments);
         FieldInfo info = (field = regridded(field, grid, how))->info();
+        if (followsItsGrid(info)) info.standardName = towardEastAndNorth(info.standardName);
         own.push_back(info.assumptions.emplace_back(sentenceOn(info.name, how)));
         field = excerpts.of(describedAs(field, info), {0, info.stepCount()});
         std::ranges::copy_if(own, std::back_inserter(notes),

@@ -166,7 +166,7 @@ private:
         // A gauge stands on the shore, which the relief knows only to within its step.
         const double withinM =
             std::max(2 * metresPerDegree * std::max(floor_.step().lat, times.nodes().step.lat), 2000.0);
-        const LonLat place = std::isnan(times.at(gauge.place))
+        const LonLat place = !times.isSeaAt(gauge.place)
                                  ? times.nearestReached(gauge.place, withinM).value_or(gauge.place)
                                  : gauge.place;
         const double seconds = times.at(place), ifReached = 0 * seconds;
@@ -203,7 +203,7 @@ private:
                 std::ranges::count(gauges, Cell(""), [](const Gauge& gauge) { return gauge.row[4]; });
             missed > 0)
             result.notes.push_back("The wave does not reach " + counted(missed, "point") +
-                                   ": inland, off the grid, or on another water.");
+                                   ": inland, off the grid, or on a water that the relief cuts off.");
     }
 
     Arguments arguments_;

@@ -1,7 +1,6 @@
 #include "analysis/regrid/methods.h"
 
 #include "data/core/text.h"
-#include "data/grid/node_grid.h"
 #include "data/units/carbon_flux.h"
 #include "data/units/units.h"
 
@@ -16,6 +15,10 @@ bool isFlux(const FieldInfo& field) {
            std::ranges::any_of(std::array{"g m-2 s-1", "W m-2"}, [&](const char* units) {
                return conversionFactor(field.units, units).has_value();
            });
+}
+
+bool hasFlags(const FieldInfo& field) {
+    return field.attributes.contains("flag_values") || field.attributes.contains("flag_meanings");
 }
 
 bool mayBeRelief(const FieldInfo& field) {
@@ -51,27 +54,52 @@ Parameter methodParameter(const std::string& byDefault) {
             .choices = {methodNames.begin(), methodNames.end()}};
 }
 
-bool holdsClasses(const FieldInfo& field) {
-    return field.attributes.contains("flag_values") || field.attributes.contains("flag_meanings") ||
-           std::ranges::any_of(split(lowerCase(field.name), " _-./"), [](const std::string& word) {
+bool namesClasses(const std::string& name) {
+    const std::vector<std::string> words = split(lowerCase(name), " _-./");
+    return contains(join(words, " "), "day of the year") ||
+           std::ranges::any_of(words, [](const std::string& word) {
                return isOneOf(word, {"scl", "qa", "qc", "quality", "reliability", "flag", "flags", "class",
                                      "classes", "classification", "landcover", "lc", "fmask"});
            });
 }
 
-Regridding regriddingFor(const FieldInfo& field, const Grid& grid, const Arguments& arguments) {
+bool holdsClasses(const FieldInfo& field, const Source& source) {
+    const bool isNamedByFile = field.name == "band1" && source.fields.size() == 1;
+    return hasFlags(field) ||
+           namesClasses(isNamedByFile ? std::filesystem::path(source.files[0]).stem().string() : field.name);
+}
+
+bool followsItsGrid(const FieldInfo& field) {
+    const std::vector<std::string> words = split(field.standardName, "_");
+    return field.grid->kind() != Grid::Kind::Rectilinear && field.grid->kind() != Grid::Kind::Triangular &&
+           std::ranges::any_of(words, [](const std::string& word) { return word == "x" || word == "y"; });
+}
+
+std::shared_ptr<const Grid> gridToWrite(const NodeGrid& nodes) {
+    if (nodes.count() > UINT32_MAX)
+        throw Error("the new grid would have " + std::to_string(nodes.nx) + " by " +
+                        std::to_string(nodes.ny) + " nodes, and the limit is 4.29 billion",
+                    "give a larger --step or a smaller --region");
+    return nodes.grid();
+}
+
+Regridding regriddingFor(const FieldInfo& field, const Source& source, const Grid& grid,
+                         const Arguments& arguments) {
     using enum Resampling;
+    if (followsItsGrid(field))
+        throw Error(field.name + " runs along its own grid, which the new one does not",
+                    "regrid current_east and current_north, or other components to the east and north");
     Regridding how = {.order = static_cast<int>(arguments.numberIfGiven("order").value_or(3)),
                       .isRelief = mayBeRelief(field)};
     const bool isCoarser = stepOf(grid).lat > 1.5 * stepOf(*field.grid).lat;
     how.method =
         arguments.has("method")
             ? Resampling(std::ranges::find(methodNames, arguments.text("method")) - methodNames.begin())
-        : holdsClasses(field)                                 ? Nearest
+        : holdsClasses(field, source)                         ? Nearest
         : isFlux(field) || isCoarser || arguments.has("keep") ? Conservative
         : how.isRelief && !field.units.empty()                ? Lagrange
                                                               : Bilinear;
-    if (field.attributes.contains("flag_meanings") && how.method != Nearest)
+    if (hasFlags(field) && how.method != Nearest)
         throw Error(field.name + " holds classes, which cannot be mixed", "give --method nearest");
     if (arguments.has("keep") && how.method != Conservative)
         throw Error("--keep is for conservative regridding", "leave it out");

@@ -1,5 +1,6 @@
 #include "analysis/sums/covers.h"
 
+#include "data/core/memory.h"
 #include "data/core/text.h"
 #include "data/device/errand.h"
 #include "data/grid/shape.h"
@@ -23,6 +24,11 @@ Covers::Covers(const FieldInfo& field, std::vector<Region> regions, std::span<co
         if (currentErrand.stop.stop_requested()) throw Cancelled();
         const std::shared_ptr<const GridCut> cut = cutAround(grid, region);
         const Grid& near = cut ? *cut->grid : grid;
+        // The budget is a quarter of the machine's memory, and a cell takes 16 bytes.
+        if (4 * near.cellCount() > std::max(memoryBudget(), size_t{1} << 30))
+            throw Error(field.name + " has " + numberText(near.cellCount(), 3) +
+                            " cells here, whose areas do not fit in memory",
+                        "give a smaller --region");
         const std::span<const double> areas = near.cellAreasM2();
         // The shares become areas, and move down over the cells that are left out.
         Cover cover = {region.name, region.shape, {}, region.coveredFractions(near)};

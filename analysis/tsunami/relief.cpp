@@ -72,8 +72,15 @@ FieldPtr SeaFloor::on(const NodeGrid& nodes) const {
 }
 
 std::vector<float> SeaFloor::heightsOn(const NodeGrid& nodes) const {
-    const FieldPtr field = on(nodes);
-    return valuesIn(*field, mapBox(field->info(), 0));
+    const FieldPtr smooth = on(nodes);
+    const Box all = mapBox(smooth->info(), 0);
+    std::vector<float> heights = valuesIn(*smooth, all);
+    // Interpolation would open a way between cells of land that meet at a corner.
+    const std::vector<float> nearest =
+        valuesIn(*regridded(heights_, smooth->info().grid, {Resampling::Nearest}), all);
+    std::ranges::transform(heights, nearest, heights.begin(),
+                           [](float height, float own) { return isSea(own) ? height : own; });
+    return heights;
 }
 
 NodeGrid SeaFloor::outerGrid(const Arguments& arguments,
@@ -83,7 +90,10 @@ NodeGrid SeaFloor::outerGrid(const Arguments& arguments,
         throw Error("the outermost grid is a box", "give --region W,S,E,N");
     const GeoBox box = given.value_or(heights_->info().grid->extent());
     LonLat step = {step_.lon * 6561, step_.lat * 6561};
-    while (step.lat > 30 || !suits(step, box.widthDegrees() / step.lon * (box.north - box.south) / step.lat))
+    while (step.lat > std::min(box.widthDegrees(), box.north - box.south) / 16 * (1 + 1e-9) &&
+           step.lat > 1.01 * step_.lat)
+        step = {step.lon / 3, step.lat / 3};
+    while (!suits(step, box.widthDegrees() / step.lon * (box.north - box.south) / step.lat))
         step = {step.lon / 3, step.lat / 3};
     if (arguments.has("step")) step.lon = step.lat = degreesIn(arguments, "step");
     if (given && arguments.has("step")) return nodesFrom(box, step);

@@ -24,6 +24,7 @@ public:
 
     // By Lagrange's polynomials.
     FieldPtr on(const NodeGrid& nodes) const;
+    // The same, but land wherever the relief's own cell is.
     std::vector<float> heightsOn(const NodeGrid& nodes) const;
 
     // Over --region, at --step. That is by default the relief's own times a power of 3: the largest that

@@ -58,18 +58,23 @@ void TravelTimes::offer(size_t node, double time) {
 bool TravelTimes::startAt(LonLat source) {
     const double sideM =
         std::max(dyM_, dyM_ * nodes_.step.lon / nodes_.step.lat * std::cos(source.lat * radiansPerDegree));
-    const bool isInBay = speeds_[nearestNode(source)] == 0;  // that this grid is too coarse for
+    const bool isInBay = !isSeaAt(source);  // that this grid is too coarse for
     std::vector<size_t> exact;
     const size_t before = front_.size();
     forNodesNear(source, 6 * sideM, [&](size_t node, LonLat place, double distanceM) {
         std::array<double, 48> speeds{};
         double seconds = 0;
+        LonLat last = source;
         for (size_t k = 0; k < speeds.size(); ++k) {
-            const sphere::Vector at =
-                mix(sphere::toVector(source), sphere::toVector(place), (k + 0.5) / speeds.size());
-            speeds[k] =
-                speeds_[isInBay && distanceM < 1.5 * sideM ? node : nearestNode(sphere::toLonLat(at))];
+            const LonLat at = sphere::toLonLat(
+                mix(sphere::toVector(source), sphere::toVector(place), (k + 0.5) / speeds.size()));
+            const bool isOpen =
+                isSeaAt({at.lon, last.lat}) || isSeaAt({last.lon, at.lat});  // also past a corner
+            speeds[k] = isInBay && distanceM < 1.5 * sideM ? speeds_[node]
+                        : isOpen                           ? speeds_[nearestNode(at)]
+                                                           : 0;
             seconds += distanceM / speeds.size() / speeds[k];
+            last = at;
         }
         offer(node, seconds);
         // Marching is least exact where the front is so curved, and a path bends only where the speed

@@ -29,7 +29,9 @@ public:
     // Of the nodes that the wave reaches, if one is within that distance.
     std::optional<LonLat> nearestReached(LonLat place, double withinM) const;
 
-    double depthAt(LonLat place) const;  // of the nearest node
+    // Of the nearest node.
+    double depthAt(LonLat place) const;
+    bool isSeaAt(LonLat place) const { return speeds_[nearestNode(place)] > 0; }
 
 private:
     // The time of one axis's upwind difference, and the inverse of the distance that it is taken over.

@@ -25,7 +25,7 @@ struct Along {
 
     // The same as weigh() gives for evenly spaced cells, only quicker.
     AxisStencil linearAt(double index) const {
-        const int cell = std::min(static_cast<int>(index + 0.5), count - 1),
+        const int cell = std::min((static_cast<int>(2 * index) + 1) / 2, count - 1),
                   other = index > cell ? cell + 1 : cell - 1;
         const double weight = std::abs(index - cell);
         return {cell,

@@ -1,6 +1,7 @@
 #include "data/archive/archive.h"
 
 #include <filesystem>
+#include <mutex>
 #include <nlohmann/json.hpp>
 #include <set>
 
@@ -8,6 +9,7 @@
 #include "data/core/text.h"
 #include "data/device/parallel.h"
 #include "data/remote/fetch.h"
+#include "data/units/units.h"
 #include "data/write/places.h"
 
 namespace fluxscope {
@@ -15,8 +17,8 @@ namespace fluxscope {
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(LonLat, lon, lat)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(NodeGrid, first, step, nx, ny)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(TimeStep, instant, begin, end)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ArchivedRaster, layer, date, name, making, hasPixels, nodes, calendar,
-                                   time, longName, standardName, units, positive, attributes)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ArchivedRaster, layer, date, name, scene, making, hasPixels, bytes, nodes,
+                                   calendar, time, longName, standardName, units, positive, attributes)
 
 namespace {
 
@@ -119,6 +121,24 @@ std::vector<ArchivedRaster> Archive::rastersOf(const std::string& layer) const {
     }
     std::ranges::stable_sort(rasters, {}, [](const ArchivedRaster& raster) { return raster.time.instant; });
     return rasters;
+}
+
+void checkAlike(const ArchivedRaster& raster, const ArchivedRaster& other) {
+    const std::string opening = "the layer " + raster.layer + " would have ",
+                      remedy = "give one of them another --layer";
+    if (raster.units != other.units && !conversionFactor(raster.units, other.units))
+        throw Error(opening + "scenes in '" + other.units + "' and in '" + raster.units + "'", remedy);
+    if (raster.calendar != other.calendar || raster.positive != other.positive)
+        throw Error(opening + "two signs or two calendars", remedy);
+}
+
+void Archive::admit(const ArchivedRaster& raster) const {
+    static std::mutex mutex;
+    const std::scoped_lock lock(mutex);
+    const std::string place = placeOf("layer=" + raster.layer + "/_first.json");
+    const std::optional<ArchivedRaster> first = valueAt<ArchivedRaster>(place, "raster");
+    // The first itself may be put right.
+    first&& keyOf(*first) != keyOf(raster) ? checkAlike(raster, *first) : put(place, {{"raster", raster}});
 }
 
 std::optional<ArchivedRaster> Archive::recordOf(const ArchivedRaster& raster) const {

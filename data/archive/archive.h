@@ -17,8 +17,10 @@ struct ArchivedRaster {
     std::string layer;
     std::string date;  // YYYYMMDD
     std::string name;
+    std::string scene;   // its path, when it was ingested
     std::string making;  // changes with the scene and with the options that it was ingested by
     bool hasPixels = false;
+    uint64_t bytes = 0;  // of its files
 
     NodeGrid nodes;
     Calendar calendar = Calendar::Standard;
@@ -54,6 +56,9 @@ public:
     // By the layer's index, in order of time.
     std::vector<ArchivedRaster> rastersOf(const std::string& layer) const;
 
+    // Throws unless it can be one series with the layer's first.
+    void admit(const ArchivedRaster& raster) const;
+
     // A raster has its record once its files are whole. Nothing until then.
     std::optional<ArchivedRaster> recordOf(const ArchivedRaster& raster) const;
     void record(const ArchivedRaster& raster) const;
@@ -65,6 +70,9 @@ private:
     std::string root_;
     std::string layer_;
 };
+
+// Throws unless their units can be converted, and they have one sign and one calendar.
+void checkAlike(const ArchivedRaster& raster, const ArchivedRaster& other);
 
 // Names a raster within its layer.
 inline std::string keyOf(const ArchivedRaster& raster) { return raster.date + "-" + raster.name; }

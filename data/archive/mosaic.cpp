@@ -4,12 +4,14 @@
 #include <mutex>
 #include <ranges>
 
+#include "data/align/regridded.h"
 #include "data/core/text.h"
 #include "data/device/errand.h"
 #include "data/device/parallel.h"
 #include "data/field/derived.h"
 #include "data/grid/make_grid.h"
 #include "data/remote/address.h"
+#include "data/units/carbon_flux.h"
 #include "data/units/units.h"
 
 namespace fluxscope {
@@ -17,14 +19,17 @@ namespace {
 
 using Rasters = std::vector<ArchivedRaster>;
 
+GeoBox cellsOf(const NodeGrid& nodes) {
+    return boxFrom(nodes.at(-0.5, 0).lon, nodes.nx * nodes.step.lon, nodes.at(0, -0.5).lat,
+                   nodes.at(0, nodes.ny - 0.5).lat);
+}
+
 // It leaves out the widest stretch of longitudes that none of them has.
 NodeGrid nodesUnder(const Rasters& rasters) {
     std::vector<GeoBox> boxes;  // whose east is not wrapped
     for (const ArchivedRaster& raster : rasters) {
-        const NodeGrid& own = raster.nodes;
-        const double west = wrapLongitude(own.at(-0.5, 0).lon);
-        boxes.push_back(
-            {west, own.at(0, -0.5).lat, west + own.nx * own.step.lon, own.at(0, own.ny - 0.5).lat});
+        GeoBox& box = boxes.emplace_back(cellsOf(raster.nodes));
+        box.east = box.west + box.widthDegrees();
     }
     std::ranges::sort(boxes, {}, &GeoBox::west);
     double west = -180, gap = 0, reached = std::ranges::max(boxes, {}, &GeoBox::east).east - 360;
@@ -40,23 +45,51 @@ NodeGrid nodesUnder(const Rasters& rasters) {
                      finest.step, finest.first);
 }
 
-// By days, unless a place was seen twice in one.
-std::map<double, std::pair<TimeStep, std::vector<size_t>>> stepsOf(const Rasters& rasters) {
-    std::map<std::tuple<std::string, double, double, int, int>, double> seen;
-    const bool isByTime = std::ranges::any_of(rasters, [&](const ArchivedRaster& each) {
-        return seen.try_emplace(
-                       {each.date, each.nodes.first.lon, each.nodes.first.lat, each.nodes.nx, each.nodes.ny},
-                       each.time.instant)
-                   .first->second != each.time.instant;
-    });
-    std::map<double, std::pair<TimeStep, std::vector<size_t>>> steps;
-    for (size_t n = 0; n < rasters.size(); ++n) {
-        TimeStep time = rasters[n].time;
-        const double day = std::floor(time.instant / secondsPerDay) * secondsPerDay;
-        if (!isByTime && time.durationSeconds() < secondsPerDay)
-            time = {day + secondsPerDay / 2, day, day + secondsPerDay};
-        steps.try_emplace(time.instant, time, std::vector<size_t>()).first->second.second.push_back(n);
+// Whether most of the smaller lies in the other.
+bool areOfOnePlace(const NodeGrid& a, const NodeGrid& b) {
+    const auto share = [](double apart, double one, double other) {
+        return std::clamp(((one + other) / 2 - std::abs(apart)) / std::min(one, other), 0.0, 1.0);
+    };
+    const LonLat one = a.at((a.nx - 1) / 2.0, (a.ny - 1) / 2.0),
+                 other = b.at((b.nx - 1) / 2.0, (b.ny - 1) / 2.0);
+    return share(wrapLongitude(one.lon - other.lon), a.nx * a.step.lon, b.nx * b.step.lon) *
+               share(one.lat - other.lat, a.ny * a.step.lat, b.ny * b.step.lat) >
+           0.5;
+}
+
+using Step = std::pair<TimeStep, std::vector<size_t>>;
+
+// Rasters of one time are one step. So are the brief looks of one day, unless a place was seen twice in any.
+std::vector<Step> stepsOf(const Rasters& rasters) {
+    const auto isBrief = [](const ArchivedRaster& each) { return each.time.durationSeconds() < 3600; };
+    bool isByDay = true;
+    for (size_t n = 0; n < rasters.size() && isByDay; ++n) {
+        for (size_t later = n + 1;
+             later < rasters.size() && rasters[later].time.instant < rasters[n].time.instant + secondsPerDay;
+             ++later) {
+            const ArchivedRaster &a = rasters[n], &b = rasters[later];
+            isByDay &= !isBrief(a) || !isBrief(b) || a.date != b.date || a.time == b.time ||
+                       !areOfOnePlace(a.nodes, b.nodes);
+        }
     }
+    std::map<std::tuple<std::string, double, double>, Step> all;
+    for (size_t n = 0; n < rasters.size(); ++n) {
+        const TimeStep& own = rasters[n].time;
+        const bool joins = isByDay && isBrief(rasters[n]);
+        auto& [time, members] =
+            all.try_emplace({rasters[n].date, joins ? 0 : own.instant, joins ? 0 : own.end}, own,
+                            std::vector<size_t>())
+                .first->second;
+        if (time != own)
+            time = {(time.begin + std::max(time.end, own.end)) / 2, time.begin, std::max(time.end, own.end)};
+        members.push_back(n);
+    }
+    std::vector<Step> steps;
+    std::ranges::copy(all | std::views::values, std::back_inserter(steps));
+    std::ranges::stable_sort(steps, {}, [](const Step& step) { return step.first.instant; });
+    // A month and its middle day would have one instant.
+    for (size_t n = 1; n < steps.size(); ++n)
+        steps[n].first.instant = std::max(steps[n].first.instant, steps[n - 1].first.instant + 1);
     return steps;
 }
 
@@ -93,15 +126,10 @@ public:
                 .block = {1, 512, 512},
                 .isRemote = isAddress(archive_.placeOf("")),
                 .hasQuickStrides = true};
-        for (const ArchivedRaster& each : rasters_) {
-            if ((each.units != last.units && !conversionFactor(each.units, last.units)) ||
-                each.calendar != last.calendar || each.positive != last.positive)
-                throw Error(
-                    each.file() + " differs from " + last.file() + " in its units, its sign or its calendar",
-                    "ingest them as separate layers");
-        }
-        for (const auto& [instant, step] : stepsOf(rasters_))
-            info.time->steps.push_back(step.first), ofStep_.push_back(step.second);
+        for (const ArchivedRaster& each : rasters_) checkAlike(each, last);
+        for (const auto& [time, members] : stepsOf(rasters_))
+            info.time->steps.push_back(time), ofStep_.push_back(members);
+        isFlux_ = looksLikeCarbonFlux(info);
     }
 
     void read(const Box& box, std::span<float> values) const {
@@ -117,6 +145,15 @@ public:
     FieldInfo info;
 
 private:
+    // Those that it is read on. A flux whose pixels are not the layer's is spread onto these, which keeps its
+    // total.
+    NodeGrid nodesOf(const ArchivedRaster& raster) const {
+        const NodeGrid& own = raster.nodes;
+        if (!isFlux_) return own;
+        const NodeGrid under = nodesOver(cellsOf(own), nodes_.step, nodes_.first);
+        return under.nx == own.nx && under.ny == own.ny ? own : under;
+    }
+
     FieldPtr opened(size_t raster) const {
         if (const std::scoped_lock lock(mutex_); open_.contains(raster)) return open_.at(raster);
         const ArchivedRaster& own = rasters_[raster];
@@ -126,21 +163,27 @@ private:
                         "open the archive again, or ingest its scene again");
         if (own.units != info.units)
             field = rescaled(field, *conversionFactor(own.units, info.units), 0, info.units);
+        if (nodesOf(own) != own.nodes)
+            field = regridded(field, nodesOf(own).grid(),
+                              {.method = Resampling::Conservative, .keepsTotals = true});
         const std::scoped_lock lock(mutex_);
         if (open_.size() >= 256) open_.clear();
         return open_[raster] = field;
     }
 
-    // Into the cells that have no value yet. A raster's rows run from north to south.
+    // Into the cells that have no value yet. A stored raster's rows run from north to south.
     void lay(size_t raster, const Box& box, std::span<float> map) const {
-        const NodeGrid& own = rasters_[raster].nodes;
+        const NodeGrid own = nodesOf(rasters_[raster]);
+        const bool isAsStored = own == rasters_[raster].nodes;
         const int stride =
             box.stride == 1
                 ? 1
                 : std::bit_floor(std::max(
                       static_cast<unsigned>(box.stride * nodes_.step.lat / own.step.lat + 0.01), 1U));
-        const Picks rows(box.j, nodes_.ny, box.stride, own.ny, stride,
-                         [&](int j) { return own.ny - 1 - own.indexOf(nodes_.at(0, j)).j; });
+        const Picks rows(box.j, nodes_.ny, box.stride, own.ny, stride, [&](int j) {
+            const double row = own.indexOf(nodes_.at(0, j)).j;
+            return isAsStored ? own.ny - 1 - row : row;
+        });
         if (rows.pairs.empty()) return;
         const Picks columns(box.i, nodes_.nx, box.stride, own.nx, stride,
                             [&](int i) { return own.indexOf(nodes_.at(i, 0)).i; });
@@ -160,6 +203,7 @@ private:
     Archive archive_;
     Rasters rasters_;
     NodeGrid nodes_;
+    bool isFlux_ = false;
     std::vector<std::vector<size_t>> ofStep_;
     mutable std::mutex mutex_;
     mutable std::map<size_t, FieldPtr> open_;

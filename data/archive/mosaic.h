@@ -6,8 +6,8 @@
 
 namespace fluxscope {
 
-// Each layer is a variable on one grid that holds all of its scenes, at the step of the finest. Those of one
-// day are one step, in which the latest that has a value counts. It reads only the layers' indexes.
+// Each layer is a variable on one grid that holds all of its scenes, at the step of the finest. Where those
+// of one time overlap, the latest that has a value counts. It reads only the layers' indexes.
 void addLayers(const Archive& archive, Source& source);
 
 }  // namespace fluxscope

@@ -59,7 +59,8 @@ std::vector<std::string> defineViews(const Database& database, const Archive& ar
         "CREATE MACRO cells(name, bits, west := -180, south := -90, east := 180, north := 90) AS TABLE "
         "SELECT date, geohash_at(geohash, bits) AS cell, avg(lon) AS lon, avg(lat) AS lat, avg(value) AS "
         "value, mode(value) AS class, count(*) AS n "
-        "FROM pixels WHERE layer = name AND pixels.lon BETWEEN west AND east AND pixels.lat BETWEEN south "
+        "FROM pixels WHERE layer = name AND CASE WHEN west <= east THEN pixels.lon BETWEEN west AND east "
+        "ELSE pixels.lon >= west OR pixels.lon <= east END AND pixels.lat BETWEEN south "
         "AND north GROUP BY ALL");
     const std::string folder =
         files[0].substr(0, files[0].rfind("/layer=", isRemote ? files[0].find('?') : std::string::npos) + 1);

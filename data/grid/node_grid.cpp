@@ -13,10 +13,10 @@ constexpr double slackSteps = 1e-6;
 
 NodeGrid checked(LonLat first, LonLat step, double nx, double ny) {
     nx = std::min(nx, std::ceil(360 / step.lon - 0.25));
-    if (!(nx * ny <= 0x1p32 && std::max(nx, ny) <= 0x1p22))
+    if (!(std::max(nx, ny) <= 0x1p22))
         throw Error("a step of " + numberText(step.lat, 6) + " degrees makes a grid of " +
                         numberText(nx, 12) + " by " + numberText(ny, 12) +
-                        ", and the limit is 4.29 billion nodes, 4 million to a side",
+                        ", and the limit is 4 million to a side",
                     "give a larger --step or a smaller --region");
     return {first, step, std::max(static_cast<int>(nx), 1), std::max(static_cast<int>(ny), 1)};
 }

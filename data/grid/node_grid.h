@@ -27,7 +27,7 @@ struct NodeGrid {
     std::shared_ptr<const Grid> grid() const;
 };
 
-// These throw if there would be too many.
+// These throw if a side would have too many.
 
 // From the box's south-west corner, as far as fit in it.
 NodeGrid nodesFrom(const GeoBox& box, LonLat step);

@@ -71,7 +71,8 @@ void Patches::forThirds(const std::function<bool(const Patch&)>& isWanted, const
             Patch patch = {mesh.onTriangles ? n : triangle[k],
                            sphere::thirdOf(nodes_[triangle[k]], nodes_[triangle[(k + 1) % 3]],
                                            nodes_[triangle[(k + 2) % 3]])};
-            if (isWanted(patch) && (patch.area = sphere::area(patch.corners)) > 0) visit(patch);
+            patch.area = isWanted(patch) ? sphere::area(patch.corners) : 0;
+            if (patch.area > 0) visit(patch);
         }
         ++n;
     }

@@ -8,6 +8,7 @@
 #include <regex>
 #include <set>
 
+#include "data/archive/archive.h"
 #include "data/core/error.h"
 #include "data/core/text.h"
 #include "data/gdal/sentinel2.h"
@@ -127,9 +128,10 @@ std::vector<std::string> expandPaths(std::span<const std::string> paths) {
         }
         if (isAddress(path)) continue;
         for (const std::string& match : matchesOf(path)) {
-            const bool isFolder = fs::is_directory(match, error) && !isStore(match);
+            const bool isArchive = fs::is_directory(match, error) && Archive::at(match);
+            const bool isFolder = fs::is_directory(match, error) && !isStore(match) && !isArchive;
             for (const std::string& file : isFolder ? filesIn(match) : std::vector{match}) {
-                if (!fs::is_regular_file(file, error) && !isStore(file))
+                if (!fs::is_regular_file(file, error) && !isStore(file) && !isArchive)
                     throw Error(file + " is not a file", "check the path");
                 if (seen.insert(fs::canonical(file, error)).second) files.push_back(file);
             }

@@ -20,7 +20,7 @@ bool isLibrary(const std::string& folder);
 std::string absolutePath(const std::string& path);
 
 // Expands globs and folders, each in order of name, and lists a file once however often it is named. A Zarr
-// store counts as a file. Throws if an entry stands for no file.
+// store, a SAFE product or an archive counts as a file. Throws if an entry stands for no file.
 std::vector<std::string> expandPaths(std::span<const std::string> paths);
 
 }  // namespace fluxscope

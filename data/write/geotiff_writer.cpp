@@ -245,6 +245,9 @@ void writeCog(const FieldPtr& map, const std::string& path, const Provenance& pr
         !holdsClasses ? map : cellwiseField(info, [&](const Box& box, std::span<float> values) {
             map->read(box, values);
             for (float& value : values) {
+                if (std::abs(value) > 0x1p24)
+                    throw Error(info.name + " has flags of over 24 bits, which are not read exactly",
+                                "leave it out with --var");
                 if (value - std::round(value) != 0 && !std::isnan(value))
                     throw Error(
                         info.name + " is taken for classes, but has the value " + numberText(value, 7),

@@ -39,7 +39,8 @@ void addPacked(std::span<const T> values, size_t count, int width, std::string& 
     int bits = 0;
     for (const T value : width > 0 ? values : values.first(0)) {
         held |= static_cast<unsigned __int128>(value) << bits;
-        if ((bits += width) < 64) continue;
+        bits += width;
+        if (bits < 64) continue;
         out = std::copy_n(reinterpret_cast<const char*>(&held), sizeof(uint64_t), out);
         held >>= 64, bits -= 64;
     }

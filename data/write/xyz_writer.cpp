@@ -1,9 +1,10 @@
 #include "data/write/xyz_writer.h"
 
+#include <cpl_string.h>
+
 #include <charconv>
 
 #include "data/core/atomic_file.h"
-#include "data/core/text.h"
 #include "data/device/parallel.h"
 #include "data/field/derived.h"
 #include "data/write/descriptor.h"
@@ -42,7 +43,6 @@ void writeXyz(std::span<const FieldPtr> fields, const std::string& path, const P
     writeAtomically(path, [&](const std::string& temporary) {
         Descriptor file(temporary, O_WRONLY | O_CREAT);
         const auto append = [&](const std::string& text) { file.append(std::as_bytes(std::span(text))); };
-        append("# " + join(split(provenance.command, "\r\n"), " ") + "\n");
         for (const Box& box : readingBoxes(info)) {
             const std::vector<float> values = valuesIn(*fields[0], box);
             for (const IndexRange rows : alignedRuns({0, box.j.count}, 1 + (1 << 20) / box.i.count)) {
@@ -58,6 +58,13 @@ void writeXyz(std::span<const FieldPtr> fields, const std::string& path, const P
         }
         file.close();
     });
+    const std::unique_ptr<char, decltype(&VSIFree)> command(
+        CPLEscapeString(provenance.command.c_str(), -1, CPLES_XML), VSIFree);
+    writeTextAtomically(
+        path + ".aux.xml",
+        std::string(
+            R"(<PAMDataset><SRS dataAxisToSRSAxisMapping="2,1">EPSG:4326</SRS><Metadata><MDI key="history">)") +
+            command.get() + "</MDI></Metadata></PAMDataset>\n");
 }
 
 }  // namespace fluxscope

@@ -6,8 +6,8 @@
 
 namespace fluxscope {
 
-// After a comment with the command, a line of longitude, latitude and value for each cell that has one.
-// Throws unless the fields are one map.
+// A line of longitude, latitude and value for each cell that has one. No kind of comment suits all readers,
+// so the command goes into GDAL's sidecar. Throws unless the fields are one map.
 void writeXyz(std::span<const FieldPtr> fields, const std::string& path, const Provenance& provenance,
               const Progress& progress);
 

@@ -32,7 +32,7 @@ Scales scalesOf(const Panel& panel, const Drawing& drawing, const Samples& sampl
         parseNumber(drawing.meaning ? drawing.meaning->attribute("contour_interval") : "").value_or(0);
     if (interval > 0 && panel.contours.empty() && panel.contourLevels.empty() && !samples.contours.empty()) {
         scales.contourLevels.clear();
-        for (double n = std::floor(samples.contours.front() / interval) + 1;
+        for (long n = std::lround(samples.contours.front() / interval + 0.5);
              n * interval < samples.contours.back() && scales.contourLevels.size() < 200; ++n)
             scales.contourLevels.push_back(n * interval);
     }

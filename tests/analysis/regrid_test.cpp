@@ -260,13 +260,28 @@ private slots:
                      more));
             return path;
         };
-        const std::string text = textIn(made("z.xyz", {})).value();
-        QCOMPARE(text.substr(text.find('\n') + 1),
+        const std::string xyz = made("z.xyz", {});
+        QCOMPARE(textIn(xyz).value(),
                  "179.5 2 -20.5\n180 2 -20\n180.5 2 -19.5\n179.5 2.5 -70.5\n180 2.5 -70\n180.5 2.5 -69.5\n");
-        CHECK_CONTAINS(text, "# fluxscope regrid ");
+        CHECK_CONTAINS(textIn(xyz + ".aux.xml").value(), "fluxscope regrid ");
         QCOMPARE(valueOf({{made("z.tif", {})}}, "z", {-179.5, 2.5}), -69.5);
         QVERIFY(openSource({{made("z.nc", {{"cells", "true"}})}})->field("")->info().grid->extent() ==
                 (GeoBox{179.5, 2, -179.5, 3}));
+    }
+
+    void currentsAlongAModelsGridAreNotTakenForEastAndNorth() {
+        const std::string model = realData("ocean4d/Nordic_subset.nc");
+        if (model.empty()) QSKIP("the public files are not here");
+        CHECK_CONTAINS(
+            faultOf("regrid", {{model}}, {{"var", "u,v"}, {"step", "0.05"}, {"output", scratchPath()}}),
+            "regrid current_east");
+        NetcdfBuilder flow = cellsOver({5, 60, 25, 72}, 1);
+        for (const std::string axis : {"x", "y"})
+            flow.variable(axis + "flow", axes, all(axis == "x" ? 1 : 0),
+                          {{"units", "m s-1"}, {"standard_name", "sea_water_" + axis + "_velocity"}});
+        const SourceSpec made =
+            writtenBy("regrid", {{flow.write()}}, {{"var", "xflow,yflow"}, {"like", model + ":h"}});
+        CHECK_NEAR(worstOf(*openSource(made)->field("current_east"), [](LonLat) { return 1; }), 0, 1e-6);
     }
 
     void badInputIsRefusedWithItsCause() {
@@ -278,7 +293,8 @@ private slots:
                  {{}, "either --step or --like"},
                  {{{"step", "0"}}, "--step cannot be '0'"},
                  {{{"step", "2km"}}, "minutes or seconds of arc"},
-                 {{{"step", "1e-7"}}, "the limit is 4.29 billion"},
+                 {{{"step", "1e-7"}}, "the limit is 4 million"},
+                 {{{"step", "1e-4"}}, "the limit is 4.29 billion"},
                  {{{"step", "1"}, {"region", "50,50,60,60"}}, "lies outside"},
                  {{{"step", "1"}, {"method", "bilinear"}}, "holds classes"},
                  {{{"step", "1"}, {"output", scratchPath("a.xyz")}}, "holds one map"},

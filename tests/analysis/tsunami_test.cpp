@@ -83,6 +83,16 @@ private slots:
         CHECK_CONTAINS(notesOf(result), "not a warning system");
     }
 
+    void aDiagonalRidgeOfSingleCellsIsTight() {
+        const SourceSpec sea = reliefOver(
+            {0, 0, 4, 4}, 0.1, [](LonLat at) { return std::abs(at.lon - at.lat) < 0.01 ? 500 : -4000; });
+        for (const char* source : {"3,1", "2.14,2.04"}) {
+            const Result result = run(arrival, sea, {{"from", source}, {"to", "1.95,2.05\n1,3\n3,2.5"}});
+            QVERIFY(std::isnan(cell(result, "arrival_s", 0)) && std::isnan(cell(result, "arrival_s", 1)) &&
+                    cell(result, "arrival_s", 2) > 0);
+        }
+    }
+
     void nestsFindAFjordThatTheOuterGridMisses() {
         // It is 3 km wide and 40 m deep, and runs 0.8 degrees inland.
         const auto relief = [](LonLat at) {

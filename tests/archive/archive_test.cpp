@@ -101,20 +101,82 @@ private slots:
         degreesFrom(0, 2).write(folder_ + "x_20200102.tif", everywhereThe(2));
         degreesFrom(0, 2).write(folder_ + "x_20200103.tif", everywhereThe(30));
         const Result again = ingested({folder_}, archive_);
-        QCOMPARE(textsOf(again, "outcome"), "skipped written written");
+        QCOMPARE(textsOf(again, "outcome"), "skipped written replaced");
         QCOMPARE(
             csvOf(run("probe", {{archive_}}, {{"at", "1,1"}})),
             "time,value,units\n2020-01-01T12:00:00,1,\n2020-01-02T12:00:00,2,\n2020-01-03T12:00:00,30,\n");
-        fs::remove(archive_ + "/" + cell<std::string>(again, "file", 1));
-        QCOMPARE(textsOf(ingested({folder_}, archive_), "outcome"), "skipped written skipped");
+        fs::resize_file(archive_ + "/" + cell<std::string>(again, "file", 1), 100);
+        QCOMPARE(textsOf(ingested({folder_}, archive_), "outcome"), "skipped replaced skipped");
         CHECK_CONTAINS(errorOf([&] { answerTo("FROM pixels", archive_); }).what(), "--pixels");
         QCOMPARE(textsOf(ingested({folder_}, archive_, {{"pixels", "true"}}), "outcome"),
-                 "written written written");
+                 "replaced replaced replaced");
         QCOMPARE(csvOf(answerTo("SELECT count(*) AS n, sum(value) AS total FROM pixels", archive_)),
                  "n,total\n1200,13200\n");
         CHECK_CONTAINS(errorOf([&] { ingested({first}, folder_); }).what(), "holds other files");
         CHECK_CONTAINS(errorOf([&] { answerTo("FROM read_blob('" + first + "')", archive_); }).what(),
                        "disabled");
+    }
+
+    void scenesFarApartAreOneLayer() {
+        Tile().write(folder_ + "a/red_20200101.tif", everywhereThe(1));
+        Tile{.epsg = 32755}.write(folder_ + "b/red_20200101.tif", everywhereThe(2));
+        ingested({folder_ + "a", folder_ + "b"}, archive_);
+        QCOMPARE(cell(run("mean", {{archive_}}, {{"region", "8.99,46,9.02,46.1"}}), "mean"), 1);
+        QCOMPARE(cell(run("probe", {{archive_}}, {{"at", "147.003,-44.256"}}), "value"), 2);
+        CHECK_CONTAINS(faultOf("mean", {{archive_}}), "give a smaller --region");
+    }
+
+    void aFluxKeepsItsTimesAndItsTotalAmongOtherScenes() {
+        const auto scene = [&](double step, double west, const std::vector<double>& hours,
+                               const std::string& units = "mol m-2 yr-1") {
+            return cellsOver({west, 0, west + 2, 2}, step, std::format("f{}.nc", hours[1] + west))
+                .time({hours[0]}, "hours since 2001-01-01")
+                .bounds("time", hours)
+                .variable("flux", mapAxes, [](At at) { return std::exp(3 * at["lat"]); },
+                          {{"units", units}, {"positive", "up"}})
+                .write();
+        };
+        // Half a day, a day on other pixels, a month, and two passes over nearly one place.
+        const std::vector scenes = {scene(0.1, 0, {0, 12}), scene(0.25, 0.03, {360, 384}),
+                                    scene(0.1, 0, {1416, 2160}), scene(0.1, 0, {800, 800.5}),
+                                    scene(0.1, 0.1, {810, 810.5})};
+        ingested(scenes, archive_);
+        const Result steps = run("budget", {{archive_}}, {{"by", "step"}, {"gaps", "observed"}});
+        QCOMPARE(steps.table.rows.size(), scenes.size());
+        std::multiset<double> expected, found;
+        for (size_t n = 0; n < scenes.size(); ++n)
+            expected.insert(cell(run("budget", {{scenes[n]}}), "net_TgC")),
+                found.insert(cell(steps, "net_TgC", n));
+        for (auto each = found.begin(); const double total : expected) CHECK_NEAR(*each++ / total, 1, 1e-6);
+        CHECK_CONTAINS(errorOf([&] { ingested({scene(0.1, 0, {900, 901}, "K")}, archive_); }).what(),
+                       "in 'mol m-2 yr-1' and in 'K'");
+        // That day's month has the same middle. It is a step of its own, which no total may count as well.
+        ingested({scene(0.1, 0, {0, 744})}, archive_);
+        QCOMPARE(openSource({{archive_}})->field("flux")->info().stepCount(), 6);
+        CHECK_CONTAINS(errorOf([&] { run("budget", {{archive_}}); }).what(), "overlap");
+    }
+
+    void noSceneSilentlyTakesThePlaceOfAnother() {
+        const std::string one = Tile().write(folder_ + "a/x_20200101.tif", everywhereThe(1)),
+                          other = Tile().write(folder_ + "b/x_20200101.tif", everywhereThe(2));
+        CHECK_CONTAINS(errorOf([&] { ingested({one, other}, folder_ + "both"); }).what(),
+                       "of the same name, place and time");
+        CHECK_CONTAINS(errorOf([&] { ingested({folder_ + "absent.tif", one}, archive_); }).what(),
+                       "1 of 2 scenes");
+        CHECK_CONTAINS(errorOf([&] { ingested({other}, archive_); }).what(), "has " + one);
+        QCOMPARE(cell(run("mean", {{archive_}}), "mean"), 1);
+    }
+
+    void aSceneThatFailsHalfwayLeavesItsLayersWhole() {
+        const std::string file = monthly(cellsOver({0, 0, 4, 4}, 1), 1)
+                                     .variable("a", mapAxes, all(1))
+                                     .variable("floor", {"lat", "lon"}, all(2))
+                                     .variable("quality", mapAxes, all(0.5))
+                                     .write();
+        ingested({file}, archive_, {{"var", "a"}});
+        CHECK_CONTAINS(errorOf([&] { ingested({file}, archive_, {{"step", "0.5"}}); }).what(),
+                       "quality is taken for classes");
+        QCOMPARE(readAll(*openSource({{archive_}})->field("a")), std::vector<float>(64, 1));
     }
 
     void theHoursOfADayStaySteps() {
