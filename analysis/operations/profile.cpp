@@ -12,8 +12,7 @@ Plan planProfile(const SourcePtr& source, const Arguments& arguments) {
     const FieldPtr field = chosenLevels(*source, arguments);
     const FieldInfo& info = field->info();
     const NativeLevels layers = layersOf(field);
-    const std::vector<Stencil> cell = {
-        {{static_cast<uint32_t>(cellHolding(info, arguments.place("at").at))}, {1}}};
+    const std::vector<Stencil> cell = {{{cellHolding(info, arguments.place("at").at)}, {1}}};
     const std::array samplers = {Sampler(layers.values, cell, Sampler::Needs::Any),
                                  Sampler(layers.depthsM, cell, Sampler::Needs::Any)};
     const auto ofStep = [samplers](int step) {

@@ -11,7 +11,7 @@ Stencil between(const Grid& grid, const Face& face) {
         const int j = face.j + (face.axis == 1 ? side : 0);
         if (grid.wraps()) i %= grid.nx();
         if (i < 0 || j < 0 || i >= grid.nx() || j >= grid.ny()) continue;
-        stencil.cells[side] = j * grid.nx() + i;
+        stencil.cells[side] = static_cast<size_t>(j) * grid.nx() + i;
         stencil.weights[side] = 0.5;
     }
     return stencil;
@@ -46,7 +46,7 @@ Passage::Passage(const Ocean& ocean, std::span<const Face> faces) : Passage(ocea
             widthM = 1.0 / centres.back().of(component.perWidthAtCentres.data());
         if (!component.widthsM.empty()) widthM = component.widthsM[*place];
         segment.widthsM[face.axis] = face.sign * widthM;
-        native[face.axis].back() = {{static_cast<uint32_t>(*place)}, {1}};
+        native[face.axis].back() = {{*place}, {1}};
     }
     std::array sides = {centres, centres};
     if (ocean.isStaggered && ocean.info().terrainLevels == 0 && ocean.components[0].edgesM == ocean.edgesM) {
@@ -77,8 +77,7 @@ Passage::Passage(const Ocean& ocean, std::span<const LinePiece> pieces) : Passag
     // On fixed levels, the cell that says which layers are wet also says where the floor is.
     std::vector<Stencil> holders(middles.size());
     for (size_t n = 0; n < middles.size(); ++n) {
-        if (const auto cell = ocean.grid().cellAt(middles[n]))
-            holders[n] = {{static_cast<uint32_t>(*cell)}, {1}};
+        if (const auto cell = ocean.grid().cellAt(middles[n])) holders[n] = {{*cell}, {1}};
     }
     ocean.info().terrainLevels > 0 ? edges_.emplace_back(ocean.edgesM, middles, Sampler::Needs::Any)
                                    : edges_.emplace_back(ocean.edgesM, holders, Sampler::Needs::Any);

@@ -135,7 +135,9 @@ WeightLists partOf(const WeightLists& lists, IndexRange range) {
 void add(const Stencil& stencil, Resampling method, WeightLists& lists) {
     std::array<Weight, 4> list{};
     for (size_t k = 0; k < list.size(); ++k)
-        list[k] = {stencil.cells[k], method != Resampling::Nearest ? stencil.weights[k] : k == 0 ? 1.F : 0.F};
+        list[k] = {static_cast<uint32_t>(stencil.cells[k]), method != Resampling::Nearest ? stencil.weights[k]
+                                                            : k == 0                      ? 1.F
+                                                                                          : 0.F};
     lists.add(list);
 }
 

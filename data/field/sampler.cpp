@@ -20,8 +20,8 @@ Sampler::Sampler(const FieldPtr& field, std::span<const LonLat> places, Needs ne
 
 Sampler::Sampler(FieldPtr field, std::vector<Stencil> stencils, Needs needs)
     : field_(std::move(field)), stencils_(std::move(stencils)), needs_(needs) {
-    const uint32_t nx = field_->info().grid->nx();
-    uint32_t west = UINT32_MAX, east = 0, south = UINT32_MAX, north = 0;
+    const size_t nx = field_->info().grid->nx();
+    size_t west = SIZE_MAX, east = 0, south = SIZE_MAX, north = 0;
     for (const Stencil& stencil : stencils_) {
         for (size_t k = 0; k < stencil.cells.size(); ++k) {
             if (stencil.weights[k] == 0) continue;
@@ -31,13 +31,13 @@ Sampler::Sampler(FieldPtr field, std::vector<Stencil> stencils, Needs needs)
             north = std::max(north, stencil.cells[k] / nx + 1);
         }
     }
-    const auto range = [](uint32_t first, uint32_t end) {
+    const auto range = [](size_t first, size_t end) {
         return end == 0 ? IndexRange{0, 0}
                         : IndexRange{static_cast<int>(first), static_cast<int>(end - first)};
     };
     box_ = {{}, {}, range(south, north), range(west, east)};
     for (Stencil& stencil : stencils_) {
-        for (size_t k = 0; uint32_t& cell : stencil.cells)
+        for (size_t k = 0; size_t& cell : stencil.cells)
             cell = stencil.weights[k++] == 0 ? 0 : (cell / nx - south) * box_.i.count + cell % nx - west;
     }
 }

@@ -9,7 +9,7 @@ namespace fluxscope {
 
 // The first cell is the one that holds the place.
 struct Stencil {
-    std::array<uint32_t, 4> cells{};
+    std::array<size_t, 4> cells{};
     std::array<float, 4> weights{};
 
     // Over the cells that have a value; NaN if none that has weight does.
@@ -34,7 +34,7 @@ struct AxisStencil {
 
 AxisStencil stencilAlong(double index, int count, bool wraps);
 
-inline Stencil combined(const AxisStencil& x, const AxisStencil& y, uint32_t nx) {
+inline Stencil combined(const AxisStencil& x, const AxisStencil& y, size_t nx) {
     return {{y.cell * nx + x.cell, y.cell * nx + x.neighbour, y.neighbour * nx + x.cell,
              y.neighbour * nx + x.neighbour},
             {(1 - x.weight) * (1 - y.weight), x.weight * (1 - y.weight), (1 - x.weight) * y.weight,

@@ -168,8 +168,9 @@ void Resampler::chooseBox() {
             if (each.cell >= 0) each = {row(each.cell), row(each.neighbour), each.weight};
         }
         for (Stencil& each : stencils_) {
-            for (uint32_t& cell : each.cells)
-                cell = each.weights[0] > 0 ? row(cell / nx) * box_.i.count + column(cell % nx) : 0;
+            for (size_t& cell : each.cells)
+                cell =
+                    each.weights[0] > 0 ? size_t{1} * row(cell / nx) * box_.i.count + column(cell % nx) : 0;
         }
     };
     box_.i.count = nx;

@@ -2,6 +2,7 @@
 #include <QTest>
 #include <set>
 
+#include "data/field/sampler.h"
 #include "data/grid/shape.h"
 #include "tests/archive/fixtures.h"
 
@@ -124,6 +125,9 @@ private slots:
         QCOMPARE(cell(run("mean", {{archive_}}, {{"region", "8.99,46,9.02,46.1"}}), "mean"), 1);
         QCOMPARE(cell(run("probe", {{archive_}}, {{"at", "147.003,-44.256"}}), "value"), 2);
         CHECK_CONTAINS(faultOf("mean", {{archive_}}), "give a smaller --region");
+        // The northern scene's cells have numbers that 32 bits do not hold.
+        const Sampler sampler(openSource({{archive_}})->field("red"), std::array{LonLat{9.003, 46.05}});
+        QCOMPARE(sampler.read(0, 0)[0], 1);
     }
 
     void aFluxKeepsItsTimesAndItsTotalAmongOtherScenes() {
