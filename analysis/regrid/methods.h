@@ -7,7 +7,7 @@
 
 namespace fluxscope {
 
-// Its value is in degrees, or ends in m or ' for minutes of arc, or in s or " for seconds.
+// Its value is in degrees, or ends in min or ' for minutes of arc, or in sec or " for seconds.
 Parameter stepParameter(const std::string& help);
 double degreesIn(const Arguments& arguments, const std::string& name);
 

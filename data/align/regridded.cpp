@@ -15,10 +15,6 @@
 namespace fluxscope {
 namespace {
 
-bool areBothRectilinear(const Grid& a, const Grid& b) {
-    return a.kind() == Grid::Kind::Rectilinear && b.kind() == a.kind();
-}
-
 // The old cells that lie under a new one.
 double cellsUnder(const Grid& from, const Grid& to) {
     if (!areBothRectilinear(from, to)) return std::pow(typicalCellSideM(to) / typicalCellSideM(from), 2);

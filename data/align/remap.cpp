@@ -8,8 +8,7 @@ namespace {
 // In tiles, on all cores.
 Weights wholeWeights(const Grid& from, const Grid& to, const Regridding& how) {
     const Weigher weigher = weigherOf(from, to, how);
-    if (from.kind() == Grid::Kind::Rectilinear && to.kind() == Grid::Kind::Rectilinear)
-        return weigher({0, to.ny()}, {0, to.nx()});
+    if (areBothRectilinear(from, to)) return weigher({0, to.ny()}, {0, to.nx()});
     constexpr int tileRows = 128;
     const std::vector<IndexRange> runs =
         alignedRuns({0, to.nx()}, tileRows * tileRows / std::min(to.ny(), tileRows));

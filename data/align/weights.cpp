@@ -202,7 +202,7 @@ bool overlap(const GeoBox& a, const GeoBox& b) {
 }
 
 Weigher weigherOf(const Grid& from, const Grid& to, const Regridding& how) {
-    if (from.kind() == Grid::Kind::Rectilinear && to.kind() == Grid::Kind::Rectilinear)
+    if (areBothRectilinear(from, to))
         return [all = std::make_shared<const Weights>(alongAxes(from, to, how))](IndexRange rows,
                                                                                  IndexRange columns) {
             return Weights{partOf(all->rows, rows), partOf(all->columns, columns)};

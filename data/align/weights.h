@@ -58,6 +58,11 @@ struct Weights {
     bool areAlongAxes() const { return cells.size() == 0; }
 };
 
+// Then their weights are along the axes.
+inline bool areBothRectilinear(const Grid& a, const Grid& b) {
+    return a.kind() == Grid::Kind::Rectilinear && b.kind() == a.kind();
+}
+
 bool overlap(const GeoBox& a, const GeoBox& b);
 
 // Gives the weights of any box of the new grid. Safe to call from many threads at once. The grids must

@@ -29,6 +29,17 @@ using Index = std::map<std::string, ArchivedRaster>;
 constexpr int formatVersion = 1;
 constexpr std::string_view layerPrefix = "layer=";
 
+Error damaged(const std::string& place) {
+    return Error(withoutSecrets(place) + " is damaged", "remove it, and ingest any of its scenes again");
+}
+
+// Within the archive.
+std::string indexFile(const std::string& layer) { return "layer=" + layer + "/_index.json"; }
+std::string recordsFolder(const std::string& layer) { return "layer=" + layer + "/_records"; }
+std::string recordFile(const std::string& layer, const std::string& key) {
+    return recordsFolder(layer) + "/" + key + ".json";
+}
+
 // Nothing if it is not there.
 template <class Value>
 std::optional<Value> valueAt(const std::string& place, const std::string& key) try {
@@ -39,7 +50,7 @@ std::optional<Value> valueAt(const std::string& place, const std::string& key) t
         text.emplace(reinterpret_cast<const char*>(fetched.bytes.data()), fetched.bytes.size());
     return text ? std::optional(json::parse(*text).at(key).get<Value>()) : std::nullopt;
 } catch (const json::exception&) {
-    throw Error(withoutSecrets(place) + " is damaged", "remove it, and ingest any of its scenes again");
+    throw damaged(place);
 }
 
 void put(const std::string& place, const json& document) {
@@ -108,14 +119,13 @@ std::vector<std::string> Archive::layers() const {
 
 std::vector<ArchivedRaster> Archive::rastersOf(const std::string& layer) const {
     std::vector<ArchivedRaster> rasters;
-    const std::string place = placeOf("layer=" + layer + "/_index.json");
+    const std::string place = placeOf(indexFile(layer));
     for (auto& [key, raster] : valueAt<Index>(place, "rasters").value_or(Index())) {
         // An archive from someone else must not lead to other files.
         if (contains(raster.date + raster.name, "/") ||
             !(raster.nodes.step.lon > 0 && raster.nodes.step.lat > 0 && raster.nodes.nx > 0 &&
               raster.nodes.ny > 0))
-            throw Error(withoutSecrets(place) + " is damaged",
-                        "remove it, and ingest any of its scenes again");
+            throw damaged(place);
         raster.layer = layer;
         rasters.push_back(std::move(raster));
     }
@@ -138,27 +148,26 @@ void Archive::admit(const ArchivedRaster& raster) const {
     const std::string place = placeOf("layer=" + raster.layer + "/_first.json");
     const std::optional<ArchivedRaster> first = valueAt<ArchivedRaster>(place, "raster");
     // The first itself may be put right.
-    first&& keyOf(*first) != keyOf(raster) ? checkAlike(raster, *first) : put(place, {{"raster", raster}});
+    if (!first || keyOf(*first) == keyOf(raster)) return put(place, {{"raster", raster}});
+    checkAlike(raster, *first);
 }
 
 std::optional<ArchivedRaster> Archive::recordOf(const ArchivedRaster& raster) const {
-    return valueAt<ArchivedRaster>(placeOf("layer=" + raster.layer + "/_records/" + keyOf(raster) + ".json"),
-                                   "raster");
+    return valueAt<ArchivedRaster>(placeOf(recordFile(raster.layer, keyOf(raster))), "raster");
 }
 
 void Archive::record(const ArchivedRaster& raster) const {
-    put(placeOf("layer=" + raster.layer + "/_records/" + keyOf(raster) + ".json"), {{"raster", raster}});
+    put(placeOf(recordFile(raster.layer, keyOf(raster))), {{"raster", raster}});
 }
 
 // Another ingest may add records meanwhile, and have its index replaced by ours, so this ends only when there
 // are none new.
 void Archive::index(const std::string& layer, std::span<const std::string> changed) const {
-    const std::string folder = "layer=" + layer + "/";
-    Index index = valueAt<Index>(placeOf(folder + "_index.json"), "rasters").value_or(Index());
+    Index index = valueAt<Index>(placeOf(indexFile(layer)), "rasters").value_or(Index());
     for (const std::string& key : changed) index.erase(key);
     for (bool isNews = true; isNews;) {
         std::set<std::string> keys;
-        for (const std::string& name : namesIn(placeOf(folder + "_records"))) {
+        for (const std::string& name : namesIn(placeOf(recordsFolder(layer)))) {
             if (name.ends_with(".json") && !name.starts_with('.')) keys.insert(fs::path(name).stem());
         }
         isNews = std::erase_if(index, [&](const auto& entry) { return !keys.contains(entry.first); }) > 0 ||
@@ -169,9 +178,9 @@ void Archive::index(const std::string& layer, std::span<const std::string> chang
         }
         overlapEach(fresh.size(), 8, [&](int n) {
             index.at(fresh[n]) =
-                valueAt<ArchivedRaster>(placeOf(folder + "_records/" + fresh[n] + ".json"), "raster").value();
+                valueAt<ArchivedRaster>(placeOf(recordFile(layer, fresh[n])), "raster").value();
         });
-        if (isNews) put(placeOf(folder + "_index.json"), {{"rasters", index}});
+        if (isNews) put(placeOf(indexFile(layer)), {{"rasters", index}});
     }
 }
 
